@@ -5,6 +5,8 @@
 #   build.sh RECIPE_DIR VERSION WORK [EXTRA_PACKAGE...]
 set -euo pipefail
 umask 022
+# With this set, mksquashfs changes file times, and caches that record them become stale.
+unset SOURCE_DATE_EPOCH
 
 RECIPE=$(realpath "$1")
 VERSION=$2

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+debian g++ libboost-dev libssl-dev
+rm "$ROOT"/usr/bin/*lto-dump*
+
+# GCC looks in stdc++.h.gch/ only when a program includes <bits/stdc++.h>, and takes the file that
+# was built with matching flags, if there is one. These are the flags of manifest.json.
+step "Precompiling <bits/stdc++.h>"
+header=$(inside find /usr/include -path '*/bits/stdc++.h')
+mkdir "$ROOT$header.gch"
+inside g++ -O2 -std=c++20 -x c++-header "$header" -o "$header.gch/c++20-O2" &
+inside g++ -std=c++17 -x c++-header "$header" -o "$header.gch/c++17"
+wait $!
