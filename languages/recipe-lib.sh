@@ -45,8 +45,10 @@ conda() {
 	step "Installing ${*:2} from conda-forge"
 	enter_root
 	cp "$(command -v micromamba)" "$ROOT/tmp/micromamba"
-	inside /tmp/micromamba create --yes --quiet --always-copy --root-prefix /tmp/mamba \
-		--override-channels --channel conda-forge --prefix "$@"
+	# Left alone, the solver may pick builds that run only on processors like the builder's.
+	inside env CONDA_OVERRIDE_ARCHSPEC="$(uname -m)" /tmp/micromamba create --yes --always-copy \
+		--root-prefix /tmp/mamba --override-channels --channel conda-forge --prefix "$@" ||
+		die "micromamba could not install ${*:2}"
 	rm -rf "$ROOT/tmp/mamba"
 }
 
@@ -91,7 +93,7 @@ inside() {
 		[[ -z ${!name:-} ]] || passed+=("$name=${!name}")
 	done
 	for name in SSL_CERT_FILE CURL_CA_BUNDLE PIP_CERT NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO \
-		CONDA_SSL_VERIFY; do
+		MAMBA_SSL_VERIFY; do
 		passed+=("$name=/tmp/certificates.pem")
 	done
 	env -i HOME=/root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin "${passed[@]}" \
