@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+debian
+conda /opt/julia julia=1.12.5
+ln -s /opt/julia/bin/julia "$ROOT/usr/local/bin"
+# Julia's package brings Git, Perl and build files along, for which a box has no use.
+rm -rf "$ROOT"/opt/julia/{include,man,share/doc,libexec/git-core,lib/perl5,lib/*.a}
