@@ -1,0 +1,74 @@
+package squashbox;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.ToolProvider;
+
+/**
+ * The compile stage for Java: {@code CompileJava SOURCE... -- JAVAC_OPTION...}, the entry first.
+ * The property {@code libraries} is the bundle's class path; {@code runner} names a class to start
+ * instead of the program's own.
+ */
+public final class CompileJava {
+    private CompileJava() {}
+
+    public static void main(String[] argv) throws IOException {
+        List<String> arguments = List.of(argv);
+        int separator = arguments.indexOf("--");
+        List<JavaFileObject> sources = new ArrayList<>();
+        for (String name : arguments.subList(0, separator)) {
+            sources.add(new Source(name));
+        }
+        String classPath = Program.classPath(System.getProperty("libraries"));
+        List<String> options = new ArrayList<>(List.of("-proc:none", "-cp", classPath, "-d", Program.CLASSES));
+        options.addAll(arguments.subList(separator + 1, arguments.size()));
+        if (!compile(sources, options)) {
+            System.exit(1);
+        }
+        String runner = System.getProperty("runner");
+        Program.writeArguments(classPath, runner != null ? runner : Program.mainClass(argv[0]));
+    }
+
+    private static boolean compile(List<JavaFileObject> sources, List<String> options) {
+        try {
+            return ToolProvider.getSystemJavaCompiler().getTask(null, null, null, options, null, sources).call();
+        } catch (IllegalArgumentException badOption) {
+            System.err.println(badOption.getMessage());
+            return false;
+        }
+    }
+
+    /** A source file that may hold a public class of any name. */
+    private static final class Source extends SimpleJavaFileObject {
+        private final String name;
+
+        Source(String name) {
+            super(Path.of(name).toUri(), Kind.SOURCE);
+            this.name = name;
+        }
+
+        @Override
+        public String getName() {
+            return name;
+        }
+
+        @Override
+        public CharSequence getCharContent(boolean ignoreEncodingErrors) throws IOException {
+            String text = new String(Files.readAllBytes(Path.of(name)), StandardCharsets.UTF_8);
+            // Editors on Windows write a byte-order mark, which javac rejects.
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        }
+
+        @Override
+        public boolean isNameCompatible(String simpleName, Kind kind) {
+            // javac asks this way whether a file is module-info or package-info, too.
+            return simpleName.endsWith("-info") ? super.isNameCompatible(simpleName, kind) : kind == Kind.SOURCE;
+        }
+    }
+}

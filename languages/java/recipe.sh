@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+# shellcheck source=languages/jvm-lib.sh
+source "$(dirname "$0")/jvm-lib.sh"
+
+jdk maven
+maven_jars /opt/jvm
+# shellcheck disable=SC2119 # javac is part of the JDK, so the harness needs no jar
+harness_jar
+
+fill_box build/Rehearsal.java
+rehearse compile @/opt/jvm/harness -Dlibraries=/opt/jvm/javatuples.jar \
+	squashbox.CompileJava Rehearsal.java --
+archive_classes compile @/opt/jvm/harness
+rehearse run @.java-arguments
+archive_classes run
+
+junit=/opt/jvm/junit-platform-console-standalone.jar
+fill_box build/RehearsalTest.java
+inside env --chdir=/box java @/opt/jvm/tool-options @/opt/jvm/harness "-Dlibraries=$junit" \
+	-Drunner=org.junit.platform.console.ConsoleLauncher squashbox.CompileJava RehearsalTest.java --
+rehearse junit @.java-arguments execute @/opt/harness/junit-options
+archive_classes junit -cp "$junit"
+fill_box

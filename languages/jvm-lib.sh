@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+# What the recipes for languages on the JVM share.
+
+JAVA_RECIPE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/java
+
+# jdk PACKAGE...: starts the root with JDK 21 and these packages. /opt/jvm then holds two argument
+# files for `java`: `options` for every JVM, and `tool-options` for a short-lived one.
+jdk() {
+	need mmdebstrap mmdebstrap
+	# The JDK's package fails to install without the folder for manual pages, which the root omits.
+	# shellcheck disable=SC2016,SC2317 # debian calls this, and mmdebstrap expands the hook
+	mmdebstrap() { command mmdebstrap --setup-hook='mkdir -p "$1/usr/share/man/man1"' "$@"; }
+	debian openjdk-21-jdk-headless "$@"
+	rm -rf "$ROOT"/usr/lib/jvm/java-21-openjdk-*/jmods
+	mkdir -p "$ROOT/opt/jvm"
+	cat >"$ROOT/opt/jvm/options" <<-'EOF'
+		-XX:ActiveProcessorCount=1
+		-XX:+UseSerialGC
+		-XX:-UsePerfData
+		-Xss8m
+		# An archive that stays at its own address is shared with other boxes, not copied.
+		-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0
+		# The JVM's own warnings go to stdout by default, where they would spoil an answer.
+		-Xlog:disable -Xlog:all=warning:stderr
+	EOF
+	cat "$ROOT/opt/jvm/options" - >"$ROOT/opt/jvm/tool-options" <<-'EOF'
+		-XX:TieredStopAtLevel=1
+		-Xms64m
+	EOF
+}
+
+# maven_jars FOLDER: fetches what the recipe's jars.txt lists, in lines of `GROUP ARTIFACT VERSION
+# SHA256`, as FOLDER/ARTIFACT.jar. It needs `jdk maven`, and removes Maven afterwards.
+maven_jars() {
+	local group artifact version digest items=
+	step "Fetching libraries with Maven"
+	while read -r group artifact version _; do
+		items+="<artifactItem><groupId>$group</groupId><artifactId>$artifact</artifactId>"
+		items+="<version>$version</version></artifactItem>"
+	done <"$RECIPE/jars.txt"
+	cat >"$ROOT/tmp/pom.xml" <<-EOF
+		<project><modelVersion>4.0.0</modelVersion>
+		<groupId>squashbox</groupId><artifactId>jars</artifactId><version>0</version>
+		<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
+		<configuration><artifactItems>$items</artifactItems><outputDirectory>$1</outputDirectory>
+		<stripVersion>true</stripVersion></configuration></plugin></plugins></build></project>
+	EOF
+	cp "$JAVA_RECIPE/build/Trust.java" "$ROOT/tmp"
+	inside java @/opt/jvm/tool-options /tmp/Trust.java /tmp/certificates.pem /tmp/trust.jks unused
+	inside env MAVEN_OPTS="-XX:TieredStopAtLevel=1 -Djavax.net.ssl.trustStore=/tmp/trust.jks" \
+		mvn --batch-mode --quiet --file /tmp/pom.xml dependency:copy
+	while read -r _ artifact _ digest; do
+		verify "$ROOT$1/$artifact.jar" "$digest"
+	done <"$RECIPE/jars.txt"
+	rm -rf "$ROOT"/usr/share/{maven,maven-repo} "$ROOT"/usr/bin/mvn*
+}
+
+# harness_jar [JAR...]: compiles the Java files of the harness, with the shared Program class, and
+# writes the argument file /opt/jvm/harness, which puts the result and these jars on the class path.
+harness_jar() {
+	step "Building the harness"
+	local jars=(/opt/jvm/harness.jar "$@") sources
+	echo "-cp $(IFS=: && echo "${jars[*]}")" >"$ROOT/opt/jvm/harness"
+	install_harness
+	cp "$JAVA_RECIPE/harness/Program.java" "$ROOT/opt/harness"
+	sources=("$ROOT"/opt/harness/*.java)
+	inside javac -J-XX:TieredStopAtLevel=1 @/opt/jvm/harness -proc:none -XDstringConcat=inline \
+		-d /tmp/harness "${sources[@]#"$ROOT"}"
+	inside jar --create --file /opt/jvm/harness.jar -C /tmp/harness .
+}
+
+# rehearse NAME JAVA_ARGUMENT...: runs a JVM in /box and lists the classes that it loads.
+rehearse() {
+	inside env --chdir=/box java @/opt/jvm/tool-options "-XX:DumpLoadedClassList=/tmp/$1.classes" "${@:2}"
+}
+
+# archive_classes NAME [CLASS_PATH_OPTION...]: makes the classes that `rehearse NAME` listed into
+# /opt/jvm/NAME.jsa, which a JVM maps instead of parsing and verifying them. That JVM's class path
+# must begin with the one given here.
+archive_classes() {
+	step "Archiving the classes for $1"
+	# Only G1 can write the archived heap objects, though every collector can read them.
+	inside java -Xshare:dump -XX:+UseG1GC -Xmx512m -XX:TieredStopAtLevel=1 -Xlog:disable \
+		-Xlog:all=error "-XX:SharedClassListFile=/tmp/$1.classes" \
+		"-XX:SharedArchiveFile=/opt/jvm/$1.jsa" "${@:2}"
+}
+
+# fill_box FILE...: leaves just these files of the recipe in /box, for a rehearsal.
+fill_box() {
+	rm -rf "${ROOT:?}/box"
+	mkdir "$ROOT/box"
+	local file
+	for file; do
+		cp "$RECIPE/$file" "$ROOT/box"
+	done
+}

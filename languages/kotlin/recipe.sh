@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# shellcheck source=languages/jvm-lib.sh
+source "$(dirname "$0")/jvm-lib.sh"
+
+release=2.3.20
+lib=/opt/kotlin/lib
+
+# shellcheck disable=SC2119 # the JDK is all that Debian supplies
+jdk
+conda /tmp/kotlin --no-deps "kotlin=$release"
+mkdir -p "$ROOT$lib"
+mv "$ROOT"/tmp/kotlin/libexec/kotlin/lib/{annotations-13.0,kotlinx-coroutines-core-jvm}.jar \
+	"$ROOT"/tmp/kotlin/libexec/kotlin/lib/kotlin-{compiler,reflect,script-runtime,stdlib,test}.jar \
+	"$ROOT"/tmp/kotlin/libexec/kotlin/lib/kotlin-scripting-{common,compiler,compiler-impl,jvm}.jar \
+	"$ROOT$lib"
+# conda-forge builds the release from source, and that compiler calls itself 2.3.255-SNAPSHOT.
+echo "$release" >"$ROOT/opt/kotlin/release"
+
+# The compiler would load its scripting plugin by itself, but then from outside the archive.
+harness_jar "$lib"/kotlin-{compiler,scripting-{common,compiler,compiler-impl,jvm}}.jar
+
+fill_box build/Rehearsal.kt build/script.kts
+rehearse compile @/opt/jvm/harness squashbox.CompileKotlin Rehearsal.kt script.kts \
+	-Xallow-any-scripts-in-source-roots -Xuse-fir-lt=false
+archive_classes compile @/opt/jvm/harness
+rehearse run @.java-arguments
+archive_classes run -cp "$lib/kotlin-stdlib.jar"
+fill_box
