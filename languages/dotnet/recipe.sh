@@ -1,0 +1,23 @@
+# shellcheck shell=bash
+sdk=10.0.401
+runtime=10.0.12
+
+debian libicu76 libssl3t64 libstdc++6 tzdata
+conda /tmp/dotnet --no-deps "dotnet-sdk=$sdk" "dotnet-runtime=$runtime"
+
+# Of the SDK, only the C# compiler and the reference assemblies are kept: MSBuild takes seconds to
+# arrive at the same call of csc.
+from=$ROOT/tmp/dotnet/lib/dotnet
+to=$ROOT/opt/dotnet
+mkdir -p "$to/csc"
+mv "$from"/{dotnet,host,shared} "$to"
+mv "$from/sdk/$sdk/Roslyn/bincore"/{csc.*,Microsoft.CodeAnalysis{,.CSharp}.dll} "$to/csc"
+mv "$from/packs/Microsoft.NETCore.App.Ref/$runtime/ref/net$VERSION" "$to/reference"
+ln -s /opt/dotnet/dotnet "$ROOT/usr/local/bin"
+
+for assembly in "$to"/reference/*.dll; do
+	echo "-reference:${assembly#"$ROOT"}"
+done >"$to/references.rsp"
+cat >"$to/runtimeconfig.json" <<-EOF
+	{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "$runtime"}}}
+EOF

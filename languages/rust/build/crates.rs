@@ -1,0 +1,1 @@
+//! Cargo wants a target, even to build only its dependencies.
