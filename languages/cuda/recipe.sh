@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# The oldest CUDA that builds against Debian 13's C library, so the one that most drivers run (580 on).
+debian g++
+conda /opt/cuda cuda-version=13.0 cuda-nvcc-impl=13.0.88 cuda-cudart-dev=13.0.96
+mkdir "$ROOT/opt/gpu-driver"
+
+# For programs that compile kernels as they run, not for nvcc.
+find "$ROOT/opt/cuda" \( -name 'libnvptxcompiler*' -o -name 'libnvvm.so*' \) -delete
+rm -f "$ROOT"/usr/libexec/gcc/*/*/lto1 "$ROOT"/usr/bin/*lto-dump* "$ROOT"/usr/lib/gcc/*/*/lib*san.a
