@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+debian lua5.4 lua-unit

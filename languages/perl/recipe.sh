@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+debian perl libdata-compare-perl libtest-deep-perl

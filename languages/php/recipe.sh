@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+debian php-cli php-bcmath php-gmp php-mbstring

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+debian ruby ruby-minitest ruby-test-unit
