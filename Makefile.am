@@ -1,0 +1,49 @@
+AM_CPPFLAGS = -D_GNU_SOURCE $(LIBRARY_CFLAGS)
+AM_CFLAGS = $(OWN_CFLAGS)
+AM_LDFLAGS = $(OWN_LDFLAGS)
+ARFLAGS = cr
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+noinst_LIBRARIES = libsquashbox.a
+libsquashbox_a_SOURCES =
+EXTRA_DIST = LICENSE README.md
+LDADD = libsquashbox.a $(JSONC_LIBS) $(SECCOMP_LIBS) $(CAP_LIBS) $(MOUNT_LIBS) $(SODIUM_LIBS) \
+	$(INIH_LIBS) -lm
+
+include lib/local.mk
+include mounts/local.mk
+include sandbox/local.mk
+include languages/local.mk
+include engine/local.mk
+include fcgi/local.mk
+include cli/local.mk
+include tests/local.mk
+
+# These folders are installed and distributed whole, so that a new recipe needs no entry here.
+data_folders = languages nginx caddy
+dist_folders = $(data_folders) docs tests packaging
+list_files = cd $(srcdir) && find $(1) -name '.*_cache' -prune -o -name __pycache__ -prune -o \
+	-name .deps -prune -o -type f ! -name '*.o' ! -name .dirstamp $(2) -print0
+copy_files = tar --null --files-from=- --create | \
+	tar --extract --no-same-owner --no-overwrite-dir --directory
+not_source = ! -regex 'languages/[^/]*\.\(c\|h\|mk\)'
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(pkgdatadir)'
+	to=$$(realpath '$(DESTDIR)$(pkgdatadir)') && \
+		$(call list_files,$(data_folders),$(not_source)) | $(copy_files) "$$to" && \
+		chmod -R u+w,go-w,a+rX "$$to"
+
+uninstall-local:
+	rm -rf '$(DESTDIR)$(pkgdatadir)'
+
+dist-hook:
+	chmod -R u+w '$(distdir)'
+	to=$$(realpath '$(distdir)') && $(call list_files,$(dist_folders)) | $(copy_files) "$$to"
+
+# The programs find those folders through this link when they run from the build tree.
+all-local:
+	$(AM_V_at)test -L source || $(LN_S) '$(srcdir)' source
+
+CLEANFILES = source

@@ -1,0 +1,25 @@
+/* The recipes that a bundle can be built from. */
+#pragma once
+
+#include "cli/cli.h"
+#include "languages/manifest.h"
+
+struct recipe {
+	const char *dir;
+	struct manifest manifest;
+	struct recipe *next;
+};
+
+/* Adds the recipe in `dir` to the end of `list`. Call recipes_free even if either of these fails.
+ */
+[[nodiscard]] int recipes_add(struct cli *cli, const char *dir, struct recipe **list,
+			      struct error *err);
+/* Adds those that come with Squashbox, by name. */
+[[nodiscard]] int recipes_add_shipped(struct cli *cli, struct recipe **list, struct error *err);
+void recipes_free(struct recipe **list);
+#define auto_recipes __attribute__((cleanup(recipes_free)))
+
+/* Finds the recipe, and which of its versions, for NAME or NAME@VERSION. The name is a bundle's or
+ * a language's. Returns NULL on failure. */
+const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
+				  const char **version, struct error *err);

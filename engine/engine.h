@@ -1,0 +1,38 @@
+/* A worker's connection to its launcher and to the pool. Every thread may use it. */
+#pragma once
+
+#include "engine/admission.h"
+#include "languages/catalog.h"
+#include "lib/reloading.h"
+#include "sandbox/protocol.h"
+
+struct engine {
+	const struct settings *settings;
+	int control;
+	int shared_dir; /* a folder in memory, common to the pool's workers */
+	struct hello host;
+	struct admission *admission;
+	struct reloading catalog; /* its values' data is a struct catalog */
+	bool logs_jobs;
+};
+
+/* On whose behalf a thread runs jobs. */
+struct caller {
+	struct engine *engine;
+	const char *key;
+	const struct settings *settings; /* the key's */
+	struct ticket *ticket;
+	int gone_fd; /* a socket whose peer closes it to cancel, or -1 */
+	int64_t queued_us; /* how long its stages have waited, in all */
+};
+
+/* Borrows both descriptors. `engine` must not move. Call engine_close even if this fails. */
+[[nodiscard]] int engine_open(struct engine *engine, const struct settings *settings, int control,
+			      int bundles_dir, struct error *err);
+void engine_close(struct engine *engine);
+
+[[nodiscard]] int engine_pool_status(const struct engine *engine, struct pool_status *status,
+				     struct error *err);
+/* Has a bundle unmounted as soon as it is idle. */
+[[nodiscard]] int engine_retire(const struct engine *engine, const struct manifest *bundle,
+				struct error *err);

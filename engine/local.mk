@@ -1,0 +1,26 @@
+libsquashbox_a_SOURCES += \
+	engine/admission.c \
+	engine/admission.h \
+	engine/build.c \
+	engine/build.h \
+	engine/command.c \
+	engine/command.h \
+	engine/engine.c \
+	engine/engine.h \
+	engine/job.c \
+	engine/job.h \
+	engine/limits.c \
+	engine/limits.h \
+	engine/parcel.c \
+	engine/parcel.h \
+	engine/program.c \
+	engine/program.h \
+	engine/queue.c \
+	engine/queue.h \
+	engine/record.c \
+	engine/record.h \
+	engine/result.c \
+	engine/result.h \
+	engine/stage.h \
+	engine/stage_run.c \
+	engine/stage_start.c

@@ -1,0 +1,41 @@
+#include "engine/record.h"
+
+#include <inttypes.h>
+
+#include "lib/log.h"
+#include "lib/units.h"
+
+static void log_ms(struct buffer *line, const char *name, int64_t us)
+{
+	log_field(line, name, "%" PRId64 ".%" PRId64, us / US_PER_MS, us % US_PER_MS / 100);
+}
+
+static const char *outcome_name(const struct job_result *result, const struct error *failure)
+{
+	if (!failure)
+		return verdict_names[result->verdict];
+	if (failure->kind == ERROR_SYSTEM)
+		return verdict_names[VERDICT_INTERNAL_ERROR];
+	return failure->kind == ERROR_CANCELLED ? "cancelled" : "refused";
+}
+
+void record_job(const struct caller *caller, const struct job *job, const struct job_result *result,
+		const struct error *failure)
+{
+	if (!caller->engine->logs_jobs)
+		return;
+	const char *fault =
+		failure && failure->kind == ERROR_SYSTEM ? failure->text : job_fault(result);
+	struct buffer line = log_start(fault ? "error" : "info", "job");
+	log_field(&line, "id", "%s", result->id);
+	log_field(&line, "key", "%s", caller->key);
+	log_field(&line, "language", "%s", job->program.language->native_id);
+	log_field(&line, "version", "%s", job->program.language->version);
+	log_field(&line, "verdict", "%s", outcome_name(result, failure));
+	log_ms(&line, "queue_ms", result->queue_us);
+	log_ms(&line, "cpu_ms", result->build.compile.cpu_us + result->run.cpu_us);
+	log_ms(&line, "total_ms", now_us() - result->began_us);
+	if (fault)
+		log_field(&line, "message", "%s", fault);
+	log_finish(&line);
+}

@@ -1,0 +1,18 @@
+/* Who is calling. The web server checks the key, and passes its name as SQUASHBOX_KEY along with
+ * SQUASHBOX_SECRET, which other sites that can reach the socket do not know. */
+#pragma once
+
+#include "fcgi/http.h"
+#include "lib/keys.h"
+
+struct key_list {
+	struct arena arena;
+	struct key *first;
+};
+
+/* Reads the secret, and checks that the keys can be read. */
+[[nodiscard]] int access_open(struct server *server, const struct worker_inheritance *given,
+			      struct error *err);
+bool access_has_secret(const struct http *http);
+/* Adds the CORS headers that the request's origin is due. Returns whether it is due any. */
+bool access_allow_origin(struct http *http);

@@ -1,0 +1,28 @@
+/* The fields that describe a program: language, version and files. */
+#pragma once
+
+#include "engine/program.h"
+#include "fcgi/http.h"
+#include "fcgi/native/reader.h"
+
+/* How looking a language up went. Faults in the fields are reported first, so it is kept for later.
+ */
+struct language_choice {
+	const char *name, *version;
+	enum lookup outcome;
+	const struct language *language; /* with LOOKUP_NO_SUCH_VERSION, an installed one */
+	struct error error;
+};
+
+void read_language(struct reader *reader, const struct place *object, const struct catalog *catalog,
+		   struct language_choice *choice);
+/* Returns false, having replied, unless the language was found. */
+[[nodiscard]] bool check_language(struct http *http, const struct language_choice *choice);
+
+/* Reads the `files` of `object`. A file without a name gets a NULL one. */
+void read_files(struct reader *reader, const struct place *object, struct job_files *files);
+/* Reads the `files` of a program, at least one, and names them if its language is known. */
+void read_program_files(struct reader *reader, const struct place *object, struct program *program);
+/* Records a fault in the name of one of the `files` of `object`. */
+void fault_file_name(struct reader *reader, const struct place *object, size_t index,
+		     const struct error *err);

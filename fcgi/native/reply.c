@@ -1,0 +1,75 @@
+#include "fcgi/native/reply.h"
+
+static const char *const statuses[VERDICT_COUNT] = {
+	[VERDICT_OK] = "OK",
+	[VERDICT_RUNTIME_ERROR] = "RE",
+	[VERDICT_COMPILE_ERROR] = "RE",
+	[VERDICT_SIGNAL] = "SG",
+	[VERDICT_MEMORY_LIMIT] = "SG",
+	[VERDICT_OUTPUT_LIMIT] = "SG",
+	[VERDICT_TIME_LIMIT] = "TO",
+	[VERDICT_WALL_TIME_LIMIT] = "TO",
+	[VERDICT_WRONG_ANSWER] = "WA",
+	[VERDICT_CHECKER_ERROR] = "XX",
+	[VERDICT_INTERNAL_ERROR] = "XX",
+};
+
+json_object *native_stage_reply(const struct stage_result *stage, enum encoding encoding)
+{
+	char signal[16];
+	json_object *reply = json_object_new_object();
+	json_add_bytes(reply, "stdout", output_bytes(&stage->outputs[STREAM_STDOUT], encoding),
+		       encoding);
+	json_add_bytes(reply, "stderr", output_bytes(&stage->outputs[STREAM_STDERR], encoding),
+		       encoding);
+	json_add(reply, "code", stage->code < 0 ? NULL : json_object_new_int(stage->code));
+	json_add_text(reply, "signal", signal_name(stage->signal, signal));
+	json_add_seconds(reply, "time", stage->cpu_us);
+	json_add_seconds(reply, "wall_time", stage->wall_us);
+	json_add_int(reply, "memory", stage->memory_kb);
+	json_add_bool(reply, "output_limit_exceeded", stage_dropped_output(stage));
+	json_add_text(reply, "verdict", verdict_names[stage->verdict]);
+	return reply;
+}
+
+static int add_files(json_object *reply, const struct stage_result *run, struct error *err)
+{
+	auto_arena struct arena arena = { 0 };
+	struct job_files files;
+	if (parcel_unpack(&run->files, &arena, &files, err) < 0)
+		return -1;
+	json_object *list = json_add(reply, "files", json_object_new_array());
+	for (size_t i = 0; i < files.count; i++) {
+		json_object *file = json_add(list, NULL, json_object_new_object());
+		json_add_text(file, "name", files.items[i].name);
+		json_add_bytes(file, "content", files.items[i].content, ENCODING_BASE64);
+	}
+	if (run->files_dropped)
+		json_add_text(reply, "message",
+			      "some files were left out, as together they exceed the disk limit");
+	return 0;
+}
+
+json_object *native_job_reply(const struct native_request *request, const struct job_result *result,
+			      struct error *err)
+{
+	const struct language *language = request->job.program.language;
+	auto_json json_object *reply = json_object_new_object();
+	json_add_text(reply, "id", result->id);
+	json_add_text(reply, "language", language->id);
+	json_add_text(reply, "version", language->version);
+	json_add_text(reply, "status", statuses[result->verdict]);
+	json_add_text(reply, "verdict", verdict_names[result->verdict]);
+	json_add_seconds(reply, "queue_time", result->queue_us);
+	if (language_is_compiled(language))
+		json_add(reply, "compile",
+			 native_stage_reply(&result->build.compile, request->output_encoding));
+	json_add(reply, "run", native_stage_reply(&result->run, request->output_encoding));
+	if (request->job.fetch.count && add_files(reply, &result->run, err) < 0)
+		return NULL;
+	if (job_fault(result))
+		json_add_text(reply, "message", job_fault(result));
+	if (!reply)
+		error_set(err, ERROR_SYSTEM, 0, "out of memory");
+	return json_object_get(reply);
+}

@@ -1,0 +1,85 @@
+#include "fcgi/native/request.h"
+
+#include "fcgi/native/native.h"
+#include "fcgi/native/program.h"
+
+#define MAX_VARIABLES 256
+
+static void read_limits(struct reader *reader, const struct place *body, struct program *program)
+{
+	static const char *const timeouts[] = { "compile_timeout", "run_timeout" };
+	static const char *const memories[] = { "compile_memory_limit", "run_memory_limit" };
+	for (int kind = 0; kind < STAGE_KIND_COUNT; kind++) {
+		struct limit_range timeout =
+			limit_timeout_ms(reader->settings, program->language, kind);
+		struct limit_range memory =
+			limit_memory_kb(reader->settings, program->language, kind);
+		limits_set_timeout(&program->limits[kind],
+				   read_limit(reader, body, timeouts[kind], timeout));
+		program->limits[kind].memory_kb = read_limit(reader, body, memories[kind], memory);
+	}
+}
+
+static void read_env(struct reader *reader, const struct place *body, struct strings *env)
+{
+	struct place place = place_field(body, "env");
+	struct error err;
+	if (reader_has(reader, &place, json_type_object, false) &&
+	    (json_get_variables(body->value, "env", MAX_VARIABLES, reader->arena, env, &err) < 0 ||
+	     program_check_arguments(*env, "env", &err) < 0))
+		reader_adopt(reader, &place, &err);
+}
+
+static void read_fetch(struct reader *reader, const struct place *body, struct strings *fetch)
+{
+	struct place list = place_field(body, "fetch_files");
+	size_t count = reader_count(reader, &list, reader->settings->max_files);
+	fetch->items = count ? reader_allocate(reader, count, sizeof *fetch->items) : NULL;
+	fetch->count = fetch->items ? count : 0;
+	for (size_t i = 0; i < fetch->count; i++) {
+		struct place item = place_item(&list, i);
+		struct error err;
+		if (reader_has(reader, &item, json_type_string, true) &&
+		    file_name_check(reader->arena, json_bytes(item.value), &fetch->items[i], &err) <
+			    0)
+			reader_adopt(reader, &item, &err);
+	}
+}
+
+static void read_output_rules(struct reader *reader, const struct place *body,
+			      struct native_request *request)
+{
+	const struct settings *settings = reader->settings;
+	int encoding = ENCODING_UTF8;
+	read_choice(reader, body, "output_encoding", encoding_names, ENCODING_COUNT, &encoding);
+	request->output_encoding = encoding;
+	request->job.output.keep_bytes =
+		read_limit(reader, body, "output_limit",
+			   limit_range(settings, &settings->default_output_bytes,
+				       &settings->max_output_bytes, 0));
+}
+
+bool native_read_request(struct http *http, struct native_request *request)
+{
+	struct reader reader = { .arena = &http->arena, .settings = http->caller.settings };
+	struct place body = { .value = http->body };
+	struct language_choice choice;
+	read_language(&reader, &body, http->catalog, &choice);
+
+	struct job *job = &request->job;
+	*job = job_default(reader.settings, choice.language);
+	read_program_files(&reader, &body, &job->program);
+	read_encoded(&reader, &body, "stdin", "stdin_encoding", &job->input);
+	read_arguments(&reader, &body, "args", &job->args);
+	read_limits(&reader, &body, &job->program);
+	read_arguments(&reader, &body, "compile_args", &job->program.compile_args);
+	read_env(&reader, &body, &job->program.env);
+	read_fetch(&reader, &body, &job->fetch);
+	read_output_rules(&reader, &body, request);
+
+	if (!reader.faults)
+		return check_language(http, &choice);
+	native_refuse(http, reader.first.kind == ERROR_INVALID ? 400 : 500, "Invalid payload",
+		      reader.details, reader.first.text);
+	return false;
+}

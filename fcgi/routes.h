@@ -1,0 +1,33 @@
+/* From a path to its handler, with all that comes before one: identity, rate, queue and body. */
+#pragma once
+
+#include "fcgi/http.h"
+
+/* How one API words a refusal. */
+struct dialect {
+	void (*refuse)(struct http *http, int status, const struct error *err);
+};
+
+enum route_access {
+	ACCESS_KEY,
+	ACCESS_OPEN,
+	ACCESS_ADMIN
+};
+
+enum route_input {
+	INPUT_NONE,
+	INPUT_JSON, /* a body, but no place in the queue: it never waits behind jobs */
+	INPUT_JOB, /* a body and a place in the queue; refused while the pool drains */
+};
+
+struct route {
+	const char *method;
+	const char *path; /* one that ends in a slash, other than "/", matches all below it */
+	/* Replies, or fails and leaves the reply to the dialect, by the kind of error. */
+	int (*handle)(struct http *http, struct error *err);
+	const struct dialect *dialect;
+	enum route_input input;
+	enum route_access access;
+};
+
+void routes_dispatch(struct http *http);

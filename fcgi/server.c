@@ -1,0 +1,116 @@
+#include "fcgi/server.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include "fcgi/access.h"
+#include "fcgi/routes.h"
+#include "lib/log.h"
+#include "lib/scope.h"
+#include "lib/units.h"
+
+#define LISTENER 0
+#define THREAD_STACK_BYTES MIB
+#define MAX_IDLE_THREADS 8
+#define MAX_IN_FLIGHT 8192
+
+int server_start_thread(void *(*function)(void *), void *argument)
+{
+	pthread_t thread;
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+	int errnum = pthread_create(&thread, &attributes, function, argument);
+	pthread_attr_destroy(&attributes);
+	errno = errnum;
+	return errnum ? -1 : 0;
+}
+
+static void serve_connection(struct server *server, int connection)
+{
+	struct http http;
+	if (http_begin(&http, server, connection))
+		routes_dispatch(&http);
+	http_end(&http);
+}
+
+/* The last idle thread starts another before it gets busy, so one is always there to accept. */
+static void *accept_loop(void *argument)
+{
+	struct server *server = argument;
+	for (;;) {
+		int connection = accept4(LISTENER, NULL, NULL, SOCK_CLOEXEC);
+		if (connection < 0) {
+			usleep(10000); /* out of descriptors or memory, most likely */
+			continue;
+		}
+		bool has_room = ++server->in_flight < MAX_IN_FLIGHT;
+		if (--server->idle_threads == 0 && has_room) {
+			server->idle_threads++;
+			server->idle_threads -= server_start_thread(accept_loop, server) < 0;
+		}
+		serve_connection(server, connection);
+		server->in_flight--;
+		if (server->idle_threads >= MAX_IDLE_THREADS)
+			return NULL;
+		server->idle_threads++;
+	}
+}
+
+/* Between requests, it lets go of bundles that were removed. */
+static void await_sigterm(struct server *server)
+{
+	sigset_t signals;
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	while (sigtimedwait(&signals, NULL, &(struct timespec){ .tv_sec = 1 }) != SIGTERM) {
+		struct error ignored;
+		struct reloading *catalog = &server->engine.catalog;
+		reloading_release(catalog, reloading_take(catalog, &ignored));
+	}
+}
+
+static void drain(struct server *server)
+{
+	server->draining = true;
+	int64_t deadline_us = now_us() + server->settings->drain_timeout_ms * US_PER_MS;
+	while (server->in_flight && now_us() < deadline_us)
+		usleep(5000);
+}
+
+static int start(struct server *server, const struct worker_inheritance *given, struct error *err)
+{
+	/* Large bodies go back to the system when freed, and threads do not each grow a heap. */
+	mallopt(M_MMAP_THRESHOLD, 256 * KIB);
+	mallopt(M_ARENA_MAX, 2);
+	prctl(PR_SET_NAME, "squashbox-work");
+	if (FCGX_Init() != 0)
+		return fail(err, "libfcgi does not start");
+	if (access_open(server, given, err) < 0 ||
+	    engine_open(&server->engine, server->settings, given->control, given->bundles_dir,
+			err) < 0)
+		return -1;
+	server->engine.logs_jobs = true;
+	server->idle_threads = 1;
+	return server_start_thread(accept_loop, server) < 0 ? fail_errno(err, "start a thread") : 0;
+}
+
+int server_main(const struct settings *settings, const struct worker_inheritance *given)
+{
+	/* Static, as the threads use it until the process exits. */
+	static struct server server;
+	server.settings = settings;
+	server.started_us = now_us();
+	struct error err;
+	if (start(&server, given, &err) < 0) {
+		log_message("error", "worker", err.text);
+		return EXIT_FAILURE;
+	}
+	await_sigterm(&server);
+	drain(&server);
+	return EXIT_SUCCESS;
+}

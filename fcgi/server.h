@@ -1,0 +1,22 @@
+/* The unprivileged half of a pool member. It never forks, and holds each request in a thread. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "engine/engine.h"
+#include "sandbox/member.h"
+
+struct server {
+	const struct settings *settings;
+	struct engine engine;
+	struct reloading keys; /* its values' data is a struct key_list */
+	char secret[129];
+	int64_t started_us;
+	atomic_int idle_threads;
+	atomic_int in_flight; /* what a drain waits for */
+	atomic_bool draining;
+};
+
+int server_main(const struct settings *settings, const struct worker_inheritance *given);
+/* Runs `function` in a detached thread. Returns -1 with errno set on failure. */
+[[nodiscard]] int server_start_thread(void *(*function)(void *), void *argument);

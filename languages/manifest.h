@@ -1,0 +1,57 @@
+/* A bundle's manifest. docs/recipes.md describes the fields. */
+#pragma once
+
+#include "lib/json.h"
+
+enum stage_kind {
+	STAGE_COMPILE,
+	STAGE_RUN,
+	STAGE_KIND_COUNT
+};
+extern const char *const stage_names[STAGE_KIND_COUNT];
+
+/* The least that a toolchain needs; 0 where the manifest asks for nothing. */
+struct stage_needs {
+	int64_t timeout_ms, memory_kb, tasks, disk_kb;
+};
+
+/* A language as one dialect knows it. */
+struct language {
+	const char *dialect; /* "" for our own API */
+	const char *id, *native_id, *version, *default_file;
+	struct strings aliases, extensions;
+	struct strings commands[STAGE_KIND_COUNT]; /* no compile command: not compiled */
+	struct strings env, live_env; /* NAME=VALUE */
+	struct stage_needs needs[STAGE_KIND_COUNT];
+	int64_t stack_kb, priority;
+	bool needs_extension;
+	json_object *fields; /* all of them, for those that only a dialect reads */
+	const struct manifest *manifest;
+	struct language *next;
+};
+
+struct manifest {
+	const char *bundle, *description;
+	const char *version; /* which of `versions` was built; NULL in a recipe */
+	struct strings versions, env;
+	bool gpu;
+	struct language *languages;
+	int image; /* the bundle's open file, or -1 in a recipe */
+	json_object *json, *variants;
+	struct arena arena;
+};
+
+/* Takes over `json`. Call manifest_free afterwards, even if this fails. */
+[[nodiscard]] int manifest_parse(struct manifest *manifest, json_object *json, struct error *err);
+/* Reads the manifest of a bundle file, whose descriptor it takes over. The same holds. */
+[[nodiscard]] int manifest_read_bundle(struct manifest *manifest, int image, struct error *err);
+void manifest_free(struct manifest *manifest);
+
+/* Whether `name` is the id or an alias, in any letter case. */
+bool language_is_named(const struct language *language, const char *name);
+bool language_is_source(const struct language *language, const char *file_name);
+
+static inline bool language_is_compiled(const struct language *language)
+{
+	return language->commands[STAGE_COMPILE].count > 0;
+}

@@ -1,0 +1,21 @@
+/* Allocations that share one lifetime, such as a request's. Not for use by two threads at once. */
+#pragma once
+
+#include <stddef.h>
+
+struct arena {
+	struct arena_block *blocks;
+};
+
+/* A list of strings that something else owns. */
+struct strings {
+	const char **items;
+	size_t count;
+};
+
+/* Both return NULL when memory runs out. arena_array zeroes what it returns. */
+void *arena_array(struct arena *arena, size_t count, size_t size);
+[[gnu::format(printf, 2, 3)]] char *arena_printf(struct arena *arena, const char *format, ...);
+void arena_free(struct arena *arena);
+
+#define auto_arena __attribute__((cleanup(arena_free)))

@@ -1,0 +1,39 @@
+/* An error is a value. It needs no allocation, so a forked child can send it down a socket. */
+#pragma once
+
+#include <stdarg.h>
+
+enum error_kind {
+	ERROR_SYSTEM, /* our fault, or the host's */
+	ERROR_INVALID, /* the caller's input */
+	ERROR_FORBIDDEN, /* the operator's policy */
+	ERROR_TOO_LARGE,
+	ERROR_BUSY, /* the same call may work later */
+	ERROR_CANCELLED, /* the caller left */
+};
+
+struct error {
+	enum error_kind kind;
+	int errnum;
+	char text[504];
+};
+
+[[gnu::format(printf, 4, 5)]] void error_set(struct error *err, enum error_kind kind, int errnum,
+					     const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void error_set_errno(struct error *err, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void error_prepend(struct error *err, const char *format, ...);
+
+static inline int error_result(void)
+{
+	return -1;
+}
+
+/* All evaluate to -1, in a way that static analysis can follow. fail_errno appends the text of
+ * errno; fail_context puts what only the caller knows in front: "start box: write pids.max: ...".
+ */
+#define fail_as(err, kind, ...) (error_set(err, kind, 0, __VA_ARGS__), error_result())
+#define fail(err, ...) fail_as(err, ERROR_SYSTEM, __VA_ARGS__)
+#define fail_invalid(err, ...) fail_as(err, ERROR_INVALID, __VA_ARGS__)
+#define fail_memory(err) fail(err, "out of memory")
+#define fail_errno(err, ...) (error_set_errno(err, __VA_ARGS__), error_result())
+#define fail_context(err, ...) (error_prepend(err, __VA_ARGS__), error_result())

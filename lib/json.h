@@ -1,0 +1,62 @@
+/* Reading and writing JSON with json-c, around its traps. */
+#pragma once
+
+#include <json-c/json.h>
+#include <stdint.h>
+
+#include "lib/arena.h"
+#include "lib/buffer.h"
+#include "lib/encoding.h"
+#include "lib/error.h"
+
+static inline void json_release(json_object **value)
+{
+	json_object_put(*value);
+}
+#define auto_json __attribute__((cleanup(json_release)))
+
+/* Parses an object or an array, strictly, after an optional byte-order mark. It changes `text`.
+ * Values are counted before any is built, as an empty object costs json-c 264 times its size. */
+[[nodiscard]] int json_parse(struct buffer *text, int64_t max_values, int64_t max_depth,
+			     json_object **out, struct error *err);
+/* The same for a file of the operator's. */
+[[nodiscard]] int json_parse_file(const char *path, json_object **out, struct error *err);
+
+/* Each reads one field of `object`. If the field is absent or null, it returns 0 and leaves `out`
+ * alone; otherwise 1, or -1 with a sentence that starts with the field's name. Results point into
+ * `object`. A "text" has no NUL; "bytes" may. */
+[[nodiscard]] int json_get(json_object *object, const char *field, json_type type,
+			   json_object **out, struct error *err);
+[[nodiscard]] int json_get_bytes(json_object *object, const char *field, struct bytes *out,
+				 struct error *err);
+[[nodiscard]] int json_get_text(json_object *object, const char *field, const char **out,
+				struct error *err);
+[[nodiscard]] int json_get_bool(json_object *object, const char *field, bool *out,
+				struct error *err);
+[[nodiscard]] int json_get_number(json_object *object, const char *field, double *out,
+				  struct error *err);
+/* One of `count` names; `out` is its index. */
+[[nodiscard]] int json_get_choice(json_object *object, const char *field, const char *const *names,
+				  size_t count, int *out, struct error *err);
+/* An array of at most `max_count` texts. */
+[[nodiscard]] int json_get_texts(json_object *object, const char *field, size_t max_count,
+				 struct arena *arena, struct strings *out, struct error *err);
+/* An object of at most `max_count` environment variables, as NAME=VALUE. */
+[[nodiscard]] int json_get_variables(json_object *object, const char *field, size_t max_count,
+				     struct arena *arena, struct strings *out, struct error *err);
+
+struct bytes json_bytes(json_object *string);
+
+/* Each adds a field to `object`, or an item to an array if `field` is NULL. Text is repaired to
+ * valid UTF-8, and a NULL text becomes null. json_add takes over `value`, and returns it. */
+json_object *json_add(json_object *object, const char *field, json_object *value);
+void json_add_text(json_object *object, const char *field, const char *text);
+void json_add_bytes(json_object *object, const char *field, struct bytes data,
+		    enum encoding encoding);
+void json_add_texts(json_object *object, const char *field, struct strings texts);
+void json_add_int(json_object *object, const char *field, int64_t number);
+void json_add_bool(json_object *object, const char *field, bool truth);
+/* Seconds with three decimals. */
+void json_add_seconds(json_object *object, const char *field, int64_t us);
+/* Compact text that `value` owns. Its `data` is NULL when memory runs out. */
+struct bytes json_serialise(json_object *value);

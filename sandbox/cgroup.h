@@ -1,0 +1,29 @@
+/* Creating, limiting and measuring a cgroup, the same way on v1 and v2. */
+#pragma once
+
+#include "sandbox/hierarchy.h"
+
+/* Creates and opens the child `name` of `parent` in every hierarchy. One that exists will do if
+ * `reuse` is set, and is ERROR_BUSY otherwise. */
+[[nodiscard]] int cgroup_create(const struct cgroup *parent, const char *name, bool reuse,
+				struct cgroup *child, struct error *err);
+/* Returns false if a process or a child still holds it. */
+bool cgroup_remove(const struct cgroup *parent, const char *name);
+/* Moves the calling process, which has one thread, into the v1 hierarchies. It enters the v2 one
+ * by being cloned into it. Either way spares the kernel a pause of all CPUs. */
+[[nodiscard]] int cgroup_join_v1(const struct cgroup *cgroup, struct error *err);
+
+/* No swap comes with it. */
+[[nodiscard]] int cgroup_limit_memory(const struct cgroup *cgroup, int64_t bytes,
+				      struct error *err);
+[[nodiscard]] int cgroup_limit_tasks(const struct cgroup *cgroup, int64_t tasks, struct error *err);
+
+/* Each gives -1 if the figure cannot be read. */
+int64_t cgroup_cpu_us(const struct cgroup *cgroup);
+/* Time during which it had work to do and no CPU to do it on. */
+int64_t cgroup_cpu_wait_us(const struct cgroup *cgroup);
+int64_t cgroup_memory_bytes(const struct cgroup *cgroup);
+int64_t cgroup_memory_peak_bytes(const struct cgroup *cgroup);
+/* The part of its memory that is clean page cache. */
+int64_t cgroup_cache_bytes(const struct cgroup *cgroup);
+int64_t cgroup_oom_kills(const struct cgroup *cgroup);

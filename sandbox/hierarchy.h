@@ -1,0 +1,44 @@
+/* The cgroups that this process was started in, on v2, v1 or a hybrid of both.
+ * Nothing is ever made or changed outside them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/error.h"
+
+enum controller {
+	CONTROLLER_MEMORY,
+	CONTROLLER_PIDS,
+	CONTROLLER_CPU,
+	CONTROLLER_USAGE, /* counts CPU time: v2 where there is one, else v1's cpuacct */
+	CONTROLLER_COUNT,
+};
+
+/* One cgroup in each hierarchy that we use: a single one on v2, up to four otherwise. */
+struct cgroup {
+	int count;
+	int dirs[CONTROLLER_COUNT];
+	int index[CONTROLLER_COUNT]; /* into `dirs`, by controller */
+	int unified; /* the index of the v2 hierarchy, or -1 */
+};
+
+static inline int cgroup_dir(const struct cgroup *cgroup, enum controller controller)
+{
+	return cgroup->dirs[cgroup->index[controller]];
+}
+
+static inline bool cgroup_is_v2(const struct cgroup *cgroup, enum controller controller)
+{
+	return cgroup->index[controller] == cgroup->unified;
+}
+
+/* Opens our own cgroups, ready to take children. On v2 that moves our processes to a leaf, `pool`.
+ * ERROR_FORBIDDEN means that the cgroup is shared or not delegated, which a scope of our own cures.
+ */
+[[nodiscard]] int hierarchy_open(struct cgroup *own, struct error *err);
+/* Lets the children of a v2 cgroup be limited. Does nothing on v1. */
+[[nodiscard]] int hierarchy_enable(const struct cgroup *cgroup, struct error *err);
+/* The host's memory, or the limit on `own` or on a cgroup above it, if that is less. */
+int64_t hierarchy_memory_bytes(const struct cgroup *own);
+void cgroup_close(struct cgroup *cgroup);

@@ -1,0 +1,81 @@
+/* All that a worker can ask of its launcher. Each message has a fixed size and holds only numbers;
+ * what a caller sent travels in sealed archives, which only a confined box reads.
+ *
+ * The launcher first sends a `hello`. After that the control socket carries `request`s. The first
+ * descriptor of each is a channel, a socket of its own on which the launcher replies. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/error.h"
+
+/* Comes with a descriptor: a folder in memory that the pool's workers share. */
+struct hello {
+	int64_t memory_bytes; /* the cap on all boxes together */
+	bool has_gpu;
+};
+
+enum request_type {
+	REQUEST_RUN, /* descriptors: enum run_fd. Replies: `report`s */
+	REQUEST_RETIRE, /* descriptors: channel, bundle. Reply: `pool_status` */
+	REQUEST_STATUS, /* descriptors: channel. Reply: `pool_status` */
+	REQUEST_TYPE_COUNT,
+};
+
+enum run_fd {
+	/* Shutting it down for writing stops the program. Closing it destroys the box. */
+	RUN_FD_CHANNEL,
+	RUN_FD_BUNDLE,
+	RUN_FD_STDIN, /* three pipes, which the box's user comes to own */
+	RUN_FD_STDOUT,
+	RUN_FD_STDERR,
+	RUN_FD_ARCHIVES, /* one or more, unpacked in order */
+};
+#define RUN_MAX_ARCHIVES 6
+
+struct box_limits {
+	int64_t cpu_us, wall_us, memory_bytes, stack_bytes, tasks;
+	int64_t disk_bytes; /* what the program may add */
+	int64_t input_bytes,
+		input_inodes; /* what the archives take up, on top of memory and disk */
+};
+
+struct request {
+	enum request_type type;
+	struct box_limits limits;
+};
+
+enum report_type {
+	REPORT_STARTED,
+	REPORT_PROGRESS, /* sent now and then, if the worker has read the last one */
+	REPORT_ENDED, /* with an archive, if files were asked for */
+	REPORT_FAILED, /* ERROR_BUSY: nothing ran, and the same request may be sent again */
+};
+
+enum box_end {
+	BOX_EXITED,
+	BOX_SIGNALLED,
+	BOX_STOPPED, /* at the worker's wish */
+	BOX_CPU_LIMIT,
+	BOX_WALL_LIMIT,
+	BOX_MEMORY_LIMIT,
+};
+
+struct report {
+	enum report_type type;
+	/* Progress */
+	bool asleep;
+	int64_t used_bytes;
+	/* Ended */
+	enum box_end end;
+	int status; /* the exit code or the signal */
+	int64_t cpu_us, wall_us, peak_rss_kb;
+	bool files_dropped; /* some did not fit in the archive */
+	/* Failed */
+	struct error error;
+};
+
+struct pool_status {
+	int64_t mounts, max_mounts, mount_hits, mount_misses, mount_evictions;
+};

@@ -1,0 +1,8 @@
+/* Starting a box's init. */
+#pragma once
+
+#include "sandbox/init.h"
+
+/* Returns a pidfd of a child that runs init_main, in a new PID namespace that `user_namespace`
+ * owns, and in the plan's v2 cgroup if it has one. */
+[[nodiscard]] int spawn_init(int user_namespace, const struct init_plan *plan, struct error *err);

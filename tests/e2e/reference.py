@@ -1,0 +1,179 @@
+"""Public benchmark programs, and the bare toolchain that Squashbox's verdicts are compared with."""
+
+import gzip
+import json
+import os
+import random
+import shutil
+import signal
+import struct
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+SAMPLE_SIZE = 30
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How the last stage that ran ended."""
+
+    ok: bool
+    stdout: str
+    stderr: str
+
+
+def exits_cleanly(outcome: Outcome) -> bool:
+    return outcome.ok
+
+
+def concatenate(row: Row, solution: str) -> str:
+    return f"{row['prompt']}{solution}\n{row['test']}\n"
+
+
+@dataclass(frozen=True)
+class Suite:
+    """One data file, run in one language."""
+
+    data: str  # a path under DATA, without .jsonl.gz
+    language: str
+    at_least: int  # so that a toolchain that is broken on both sides cannot pass
+    assemble: Callable[[Row, str], str] = concatenate  # a row and a solution give the program
+    passed: Callable[[Outcome], bool] = exits_cleanly
+    slow: bool = False  # take a seeded sample
+    file_name: str | None = None  # the default is the language's own
+    compile_args: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.data.replace('/', '-')}-on-{self.language}"
+
+    def programs(self, solution_field: str = "canonical_solution") -> dict[str, str]:
+        """Sources by task. Where the data has no solutions, its model completions stand in."""
+        rows = read_rows(self.data)
+        solutions = {row["task_id"]: row[solution_field] for row in rows}
+        if not any(solutions.values()):
+            completions = read_rows(f"{self.data}_samples")
+            solutions = {row["task_id"]: row["completion"] for row in completions}
+        rows = [row for row in rows if solutions.get(row["task_id"])]
+        if self.slow:
+            rows = random.Random(0).sample(rows, SAMPLE_SIZE)
+        return {row["task_id"]: self.assemble(row, solutions[row["task_id"]]) for row in rows}
+
+
+def read_rows(name: str) -> list[Row]:
+    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def read_language(image: Path, name: str) -> Row:
+    """A language's entry in a bundle's trailer, with the bundle's environment merged in."""
+    with image.open("rb") as file:
+        file.seek(-64, os.SEEK_END)
+        manifest_size, read_ahead_size = struct.unpack("<32xQQ16x", file.read())
+        file.seek(-(64 + read_ahead_size + manifest_size), os.SEEK_END)
+        manifest = json.loads(file.read(manifest_size))
+    language = next(entry for entry in manifest["languages"] if entry["id"] == name)
+    return {**language, "env": {**manifest.get("env", {}), **language.get("env", {})}}
+
+
+class BareToolchain:
+    """A manifest's commands in a plain chroot of its bundle. None of the engine takes part."""
+
+    UID = 65534
+    DEFAULT_LIMITS = {"compile": (10_000, 512_000), "run": (3_000, 128_000)}
+    # With no cgroup here, this keeps a runaway program from exhausting the host.
+    MAX_DATA_BYTES = 3 << 30
+
+    def __init__(self, root: Path, language: Row) -> None:
+        self.root = root
+        self.language = language
+
+    def execute(self, suite: Suite, source: str) -> Outcome:
+        for folder in ("box", "tmp"):
+            for path in (self.root / folder).iterdir():
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+        entry = suite.file_name or self.language["default_file"]
+        (self.root / "box" / entry).write_text(source, encoding="utf-8")
+        if self.language.get("compile"):
+            outcome = self._stage("compile", entry, suite.compile_args)
+            if not outcome.ok:
+                return outcome
+        return self._stage("run", entry, suite.compile_args)
+
+    def _stage(self, stage: str, entry: str, compile_args: list[str]) -> Outcome:
+        limits = self.language.get("limits", {})
+        timeout_ms, memory_kb = self.DEFAULT_LIMITS[stage]
+        seconds = max(timeout_ms, limits.get(f"{stage}_timeout_ms", 0)) // 1000
+        memory_kb = max(memory_kb, limits.get(f"{stage}_memory_kb", 0))
+        heap_mb = memory_kb // 1024 * 3 // 4
+        values = {
+            "{entry}": entry,
+            "{entry_stem}": Path(entry).stem,
+            "{memory_mb}": str(memory_kb // 1024),
+            "{heap_mb}": str(heap_mb),
+            "{heap_hex}": f"{heap_mb << 20:x}",
+        }
+
+        def fill(text: str) -> str:
+            for placeholder, value in values.items():
+                text = text.replace(placeholder, value)
+            return text
+
+        lists = {"{sources}": [entry], "{args}": [], "{compile_args}": compile_args}
+        argv = [part for word in self.language[stage] for part in lists.get(word, [fill(word)])]
+        env = {"HOME": "/box", "LANG": "C.UTF-8", "PATH": "/usr/local/bin:/usr/bin:/bin"}
+        env |= self.language["env"]
+        command = [
+            *("prlimit", "--core=0", f"--cpu={seconds}", f"--data={self.MAX_DATA_BYTES}"),
+            *(f"--stack={limits.get('stack_kb', memory_kb) << 10}", f"--fsize={64 << 20}"),
+            *("unshare", "--net", "chroot", f"--userspec={self.UID}:{self.UID}", str(self.root)),
+            *("env", "-i", "--chdir=/box", *(f"{name}={fill(text)}" for name, text in env.items())),
+            *argv,
+        ]
+        return run_to_end(command, wall_seconds=20 * seconds)
+
+
+def run_to_end(command: list[str], wall_seconds: int) -> Outcome:
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True
+        )
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(wall_seconds)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        out.seek(0)
+        err.seek(0)
+        stdout, stderr = (stream.read(65536).decode(errors="replace") for stream in (out, err))
+        return Outcome(process.wait() == 0, stdout, stderr)
+
+
+HOLD_MOUNTS = """
+mount -t squashfs -o loop,ro "$1" "$2"
+cd "$2"
+mount -t proc proc proc
+mount --rbind /dev dev
+for folder in box tmp; do mount -t tmpfs -o size=256m tmpfs "$folder"; done
+echo mounted
+cat
+"""
+
+
+@contextmanager
+def bare_toolchain(image: Path, language: str) -> Iterator[BareToolchain]:
+    """Mounts a bundle in a private namespace, which ends when its holder's stdin is closed."""
+    with tempfile.TemporaryDirectory() as point:
+        command = ["unshare", "--mount", "sh", "-ec", HOLD_MOUNTS, "sh", str(image), point]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+            assert holder.stdout and holder.stdout.readline() == b"mounted\n"
+            yield BareToolchain(Path(f"/proc/{holder.pid}/cwd"), read_language(image, language))
