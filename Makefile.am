@@ -9,8 +9,11 @@ noinst_LIBRARIES = libsquashbox.a
 libsquashbox_a_SOURCES =
 EXTRA_DIST = LICENSE README.md
 LDADD = libsquashbox.a $(JSONC_LIBS) $(SECCOMP_LIBS) $(CAP_LIBS) $(MOUNT_LIBS) $(SODIUM_LIBS) \
-	$(INIH_LIBS) -lm
+	$(INIH_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) -lm
 
+check_PROGRAMS =
+
+include tests/local.mk
 include lib/local.mk
 include mounts/local.mk
 include sandbox/local.mk
@@ -18,7 +21,10 @@ include languages/local.mk
 include engine/local.mk
 include fcgi/local.mk
 include cli/local.mk
-include tests/local.mk
+include cli/front.mk
+include engine/judge/local.mk
+include fcgi/piston/local.mk
+include fcgi/fusion/local.mk
 
 # These folders are installed and distributed whole, so that a new recipe needs no entry here.
 data_folders = languages nginx caddy

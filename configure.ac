@@ -27,6 +27,8 @@ SQUASHBOX_LIBRARY([MOUNT], [mount], [libmount-dev])
 SQUASHBOX_LIBRARY([SODIUM], [libsodium], [libsodium-dev])
 SQUASHBOX_LIBRARY([INIH], [inih], [libinih-dev])
 SQUASHBOX_LIBRARY([CURL], [libcurl], [libcurl4-openssl-dev])
+SQUASHBOX_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
+SQUASHBOX_LIBRARY([PCRE2], [libpcre2-8], [libpcre2-dev])
 AC_SUBST([LIBRARY_CFLAGS])
 
 # Only `make check` needs cmocka.

@@ -11,10 +11,15 @@ struct cli {
 	const char *share_dir; /* holds languages/, nginx/ and caddy/ */
 };
 
-/* `argv[0]` is the command's name. Returns the exit status, or -1 for main to report `err`. */
-typedef int cli_command(struct cli *cli, int argc, char **argv, struct error *err);
+struct command {
+	const char *name, *arguments, *summary;
+	/* `argv[0]` is the name. Returns the exit status, or -1 for main to report `err`. */
+	int (*run)(struct cli *cli, int argc, char **argv, struct error *err);
+};
 
-cli_command command_info, command_install;
+extern const struct command command_install, command_info;
+[[gnu::weak]] extern const struct command command_key, command_serve, command_judge, command_proxy,
+	command_dataset, command_eval;
 
 /* Prints the usage of the command `name`, for --help. Returns 0. */
 int cli_help(const char *name);

@@ -46,7 +46,7 @@ static void print_fields(json_object *info)
 	}
 }
 
-int command_info(struct cli *cli, int argc, char **argv, struct error *err)
+static int run_info(struct cli *cli, int argc, char **argv, struct error *err)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' },
 						 { "help", no_argument, NULL, 'h' },
@@ -74,3 +74,10 @@ int command_info(struct cli *cli, int argc, char **argv, struct error *err)
 		print_fields(info);
 	return 0;
 }
+
+const struct command command_info = {
+	"info",
+	"LANG[@VERSION] [--json]",
+	"describe an installed language",
+	run_info,
+};

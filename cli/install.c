@@ -34,7 +34,7 @@ static int install_all(struct cli *cli, const struct recipe *recipes, struct str
 	return 0;
 }
 
-int command_install(struct cli *cli, int argc, char **argv, struct error *err)
+static int run_install(struct cli *cli, int argc, char **argv, struct error *err)
 {
 	static const struct option options[] = { { "with", required_argument, NULL, 'w' },
 						 { "recipe", required_argument, NULL, 'r' },
@@ -64,3 +64,10 @@ int command_install(struct cli *cli, int argc, char **argv, struct error *err)
 		return fail_invalid(err, "name a language to install, such as python");
 	return install_all(cli, recipes, names, extras, err);
 }
+
+const struct command command_install = {
+	"install",
+	"LANG[@VERSION]... [--with PKG]... [--recipe DIR]",
+	"build a language's bundle, check it and put it in place",
+	run_install,
+};

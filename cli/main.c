@@ -7,24 +7,27 @@
 #include "config.h"
 #include "lib/scope.h"
 
-static const struct command {
-	const char *name;
-	cli_command *run;
-	const char *arguments, *summary;
-} commands[] = {
-	{ "install", command_install, "LANG[@VERSION]... [--with PKG]... [--recipe DIR]",
-	  "build a language's bundle, check it and put it in place" },
-	{ "info", command_info, "LANG[@VERSION] [--json]", "describe an installed language" },
+static const struct command *const commands[] = {
+	&command_install, &command_info,  &command_key,	    &command_serve,
+	&command_proxy,	  &command_judge, &command_dataset, &command_eval,
 };
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (commands[i] && strcmp(commands[i]->name, name) == 0)
+			return commands[i];
+	return NULL;
+}
 
 int cli_help(const char *name)
 {
 	if (!name)
 		puts("Squashbox runs untrusted code.\n");
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (!name || strcmp(commands[i].name, name) == 0)
-			printf("squashbox %s %s\n    %s\n", commands[i].name, commands[i].arguments,
-			       commands[i].summary);
+		if (commands[i] && (!name || commands[i] == find_command(name)))
+			printf("squashbox %s %s\n    %s\n", commands[i]->name,
+			       commands[i]->arguments, commands[i]->summary);
 	return 0;
 }
 
@@ -60,11 +63,10 @@ static int run(struct cli *cli, int argc, char **argv, struct error *err)
 		return cli_help(NULL);
 	if (strcmp(argv[1], "--version") == 0)
 		return puts("squashbox " PACKAGE_VERSION) < 0;
-	const struct command *command = commands;
-	while (strcmp(command->name, argv[1]) != 0)
-		if (++command == commands + COUNT_OF(commands))
-			return fail_invalid(err, "there is no command '%s'; see `squashbox --help`",
-					    argv[1]);
+	const struct command *command = find_command(argv[1]);
+	if (!command)
+		return fail_invalid(err, "there is no command '%s'; see `squashbox --help`",
+				    argv[1]);
 	if (sodium_init() < 0)
 		return fail(err, "libsodium does not start");
 	if (settings_load(&cli->settings, &cli->arena, err) < 0 || find_folders(cli, err) < 0)

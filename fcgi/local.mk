@@ -18,6 +18,7 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/reply.h \
 	fcgi/native/request.c \
 	fcgi/native/request.h \
+	fcgi/native/routes.c \
 	fcgi/native/system.c \
 	fcgi/routes.c \
 	fcgi/routes.h \

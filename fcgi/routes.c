@@ -8,15 +8,7 @@
 #include "lib/scope.h"
 #include "lib/units.h"
 
-static const struct route routes[] = {
-	{ "POST", "/api/v1/execute", native_execute, &native_dialect, INPUT_JOB, ACCESS_KEY },
-	{ "GET", "/api/v1/languages", native_languages, &native_dialect, INPUT_NONE, ACCESS_KEY },
-	{ "DELETE", "/api/v1/system/cache/", native_clear_cache, &native_dialect, INPUT_NONE,
-	  ACCESS_ADMIN },
-	{ "GET", "/healthz", native_healthz, &native_dialect, INPUT_NONE, ACCESS_OPEN },
-	{ "GET", "/readyz", native_readyz, &native_dialect, INPUT_NONE, ACCESS_OPEN },
-	{ "GET", "/health", native_health, &native_dialect, INPUT_NONE, ACCESS_KEY },
-};
+static const struct route *const tables[] = { native_routes, piston_routes, fusion_routes };
 
 static int not_found(struct http *http, struct error *err)
 {
@@ -25,19 +17,26 @@ static int not_found(struct http *http, struct error *err)
 	return -1;
 }
 
+static bool path_matches(const struct route *route, const char *path)
+{
+	size_t size = strlen(route->path);
+	return strncmp(route->path, path, size) == 0 &&
+	       (!path[size] || (size > 1 && route->path[size - 1] == '/'));
+}
+
 static const struct route *find_route(struct http *http)
 {
 	static const struct route unknown = { "",	  "",	     not_found, &native_dialect,
 					      INPUT_NONE, ACCESS_KEY };
 	const char *method = strcmp(http->method, "HEAD") == 0 ? "GET" : http->method;
-	for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
-		size_t size = strlen(route->path);
-		if (strcmp(route->method, method) != 0 ||
-		    strncmp(route->path, http->path, size) != 0)
-			continue;
-		http->path_rest = http->path + size;
-		if (!*http->path_rest || (size > 1 && route->path[size - 1] == '/'))
-			return route;
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+		for (const struct route *route = tables[i]; route->path; route++) {
+			if ((!route->method || strcmp(route->method, method) == 0) &&
+			    path_matches(route, http->path)) {
+				http->path_rest = http->path + strlen(route->path);
+				return route;
+			}
+		}
 	}
 	return &unknown;
 }
@@ -75,16 +74,41 @@ static int check_rate(struct http *http, struct error *err)
 		       caller->settings->rate);
 }
 
+/* The request has its ticket by now, so the queue's depth bounds how many wait here. */
+static int await_rate(const struct caller *caller, struct error *err)
+{
+	for (int64_t wait_us; (wait_us = admission_pace(caller->engine->admission, caller->key,
+							caller->settings->rate));)
+		if (check_not_gone(caller->gone_fd, (int)(wait_us / US_PER_MS) + 1, err) < 0)
+			return -1;
+	return 0;
+}
+
+static bool waits_for_rate(const struct route *route)
+{
+	return route->input == INPUT_JOB && route->dialect->waits_for_rate;
+}
+
+static int64_t queue_depth(const struct route *route, const struct settings *settings)
+{
+	if (route->input != INPUT_JOB)
+		return TICKET_NOT_QUEUED;
+	return route->dialect->queue_depth ? route->dialect->queue_depth(settings)
+					   : settings->queue_depth;
+}
+
 /* The ticket holds the body's share of the budget, so it lasts until the reply is written. */
 static int handle_with_ticket(struct http *http, const struct route *route, struct error *err)
 {
 	struct caller *caller = &http->caller;
-	int64_t depth =
-		route->input == INPUT_JOB ? caller->settings->queue_depth : TICKET_NOT_QUEUED;
+	int64_t depth = queue_depth(route, caller->settings);
 	caller->ticket = ticket_open(caller->engine->admission, caller->key,
 				     caller->settings->concurrency, depth, err);
-	int status =
-		!caller->ticket || http_read_body(http, err) < 0 ? -1 : route->handle(http, err);
+	if (!caller->ticket)
+		return -1;
+	bool ready = (!waits_for_rate(route) || await_rate(caller, err) == 0) &&
+		     http_read_body(http, err) == 0;
+	int status = ready ? route->handle(http, err) : -1;
 	ticket_close(caller->engine->admission, caller->ticket);
 	caller->ticket = NULL;
 	return status;
@@ -94,7 +118,7 @@ static int handle_for_key(struct http *http, const struct route *route, struct e
 {
 	if (route->access == ACCESS_ADMIN && !http->caller.settings->admin)
 		return fail_as(err, ERROR_FORBIDDEN, "this route needs an admin key");
-	if (check_rate(http, err) < 0)
+	if (!waits_for_rate(route) && check_rate(http, err) < 0)
 		return -1;
 	struct reloading *source = &http->server->engine.catalog;
 	struct reloading_value *catalog = reloading_take(source, err);

@@ -92,10 +92,15 @@ static int box_rules(scmp_filter_ctx context)
 		    SCMP_CMP(2, SCMP_CMP_NE, 0));
 }
 
-static int worker_rules(scmp_filter_ctx context)
+static int proxied_worker_rules(scmp_filter_ctx context)
 {
 	return refuse_building(context) | add_names(context, REFUSE, SYSCALLS_NOT_FOR_WORKERS) |
-	       RULE(context, REFUSE, clone, SCMP_CMP(0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0)) |
+	       RULE(context, REFUSE, clone, SCMP_CMP(0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0));
+}
+
+static int worker_rules(scmp_filter_ctx context)
+{
+	return proxied_worker_rules(context) |
 	       RULE(context, REFUSE, socket, SCMP_CMP(0, SCMP_CMP_NE, AF_UNIX));
 }
 
@@ -110,6 +115,7 @@ int filter_compile(enum filter_role role, struct filter *filter, struct error *e
 		[FILTER_LAUNCHER] = launcher_rules,
 		[FILTER_BOX] = box_rules,
 		[FILTER_WORKER] = worker_rules,
+		[FILTER_WORKER_WITH_PROXY] = proxied_worker_rules,
 	};
 	__attribute__((cleanup(release_context))) scmp_filter_ctx context =
 		seccomp_init(role == FILTER_LAUNCHER ? SCMP_ACT_ERRNO(ENOSYS) : SCMP_ACT_ALLOW);

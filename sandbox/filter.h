@@ -11,6 +11,7 @@ enum filter_role {
 	FILTER_LAUNCHER,
 	FILTER_BOX,
 	FILTER_WORKER,
+	FILTER_WORKER_WITH_PROXY, /* it may also open TCP sockets, to reach the package proxy */
 };
 
 struct filter {

@@ -43,7 +43,9 @@ static _Noreturn void run_worker(const struct launcher *launcher,
 	umask(077);
 	struct error err;
 	struct filter filter;
-	if (filter_compile(FILTER_WORKER, &filter, &err) < 0 ||
+	enum filter_role role =
+		*launcher->settings->pip_proxy ? FILTER_WORKER_WITH_PROXY : FILTER_WORKER;
+	if (filter_compile(role, &filter, &err) < 0 ||
 	    privileges_become(launcher->site.pool.worker_uid, &err) < 0 ||
 	    privileges_drop(&err) < 0 || filter_load(&filter, &err) < 0) {
 		log_message("error", "worker", err.text);

@@ -1,0 +1,9 @@
+# A unit test is tests/unit/test_NAME.c, listed in check_PROGRAMS by the folder that it tests.
+TESTS = $(check_PROGRAMS)
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+LDADD += $(CMOCKA_LIBS)
+
+if !HAVE_CMOCKA
+check-local:
+	@echo 'cmocka is missing; install the package libcmocka-dev, and run configure again' >&2; false
+endif

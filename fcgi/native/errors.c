@@ -51,4 +51,4 @@ static void refuse(struct http *http, int status, const struct error *err)
 	http_reply(http, status, reply);
 }
 
-const struct dialect native_dialect = { refuse };
+const struct dialect native_dialect = { .refuse = refuse };

@@ -1,0 +1,5 @@
+#include "fcgi/routes.h"
+
+const struct route fusion_routes[] = {
+	{ 0 },
+};

@@ -1,0 +1,2 @@
+libsquashbox_a_SOURCES += \
+	fcgi/piston/routes.c
