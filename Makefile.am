@@ -14,6 +14,7 @@ LDADD = libsquashbox.a $(JSONC_LIBS) $(SECCOMP_LIBS) $(CAP_LIBS) $(MOUNT_LIBS) $
 check_PROGRAMS =
 
 include tests/local.mk
+include tests/unit/local.mk
 include lib/local.mk
 include mounts/local.mk
 include sandbox/local.mk

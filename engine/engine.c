@@ -76,7 +76,8 @@ int engine_open(struct engine *engine, const struct settings *settings, int cont
 	engine->shared_dir = fds.fd[0];
 	engine->admission =
 		admission_open(engine->shared_dir, settings, engine->host.memory_bytes, err);
-	return engine->admission ? 0 : -1;
+	engine->metrics = engine->admission ? metrics_open(engine->shared_dir, err) : NULL;
+	return engine->metrics ? 0 : -1;
 }
 
 void engine_close(struct engine *engine)
@@ -84,5 +85,7 @@ void engine_close(struct engine *engine)
 	reloading_close(&engine->catalog);
 	admission_close(engine->admission);
 	engine->admission = NULL;
+	metrics_close(engine->metrics);
+	engine->metrics = NULL;
 	close_fd(&engine->shared_dir);
 }

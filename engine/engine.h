@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/admission.h"
+#include "engine/metrics.h"
 #include "languages/catalog.h"
 #include "lib/reloading.h"
 #include "sandbox/protocol.h"
@@ -12,6 +13,7 @@ struct engine {
 	int shared_dir; /* a folder in memory, common to the pool's workers */
 	struct hello host;
 	struct admission *admission;
+	struct metrics *metrics;
 	struct reloading catalog; /* its values' data is a struct catalog */
 	bool logs_jobs;
 };
@@ -24,6 +26,7 @@ struct caller {
 	struct ticket *ticket;
 	int gone_fd; /* a socket whose peer closes it to cancel, or -1 */
 	int64_t queued_us; /* how long its stages have waited, in all */
+	int64_t cpu_us; /* what its stages have used since the last job was recorded */
 };
 
 /* Borrows both descriptors. `engine` must not move. Call engine_close even if this fails. */

@@ -11,6 +11,8 @@ libsquashbox_a_SOURCES += \
 	engine/job.h \
 	engine/limits.c \
 	engine/limits.h \
+	engine/metrics.c \
+	engine/metrics.h \
 	engine/parcel.c \
 	engine/parcel.h \
 	engine/program.c \

@@ -19,9 +19,19 @@ static const char *outcome_name(const struct job_result *result, const struct er
 	return failure->kind == ERROR_CANCELLED ? "cancelled" : "refused";
 }
 
-void record_job(const struct caller *caller, const struct job *job, const struct job_result *result,
+void record_job(struct caller *caller, const struct job *job, const struct job_result *result,
 		const struct error *failure)
 {
+	struct metrics *metrics = caller->engine->metrics;
+	const char *language = job->program.language->native_id;
+	int64_t cpu_us = caller->cpu_us;
+	caller->cpu_us = 0;
+	int64_t total_us = now_us() - result->began_us;
+	metrics_add(metrics, COUNTER_JOBS, language, outcome_name(result, failure), 1);
+	metrics_add(metrics, COUNTER_KEY_JOBS, caller->key, "", 1);
+	metrics_add(metrics, COUNTER_KEY_CPU, caller->key, "", cpu_us);
+	metrics_observe(metrics, HISTOGRAM_LATENCY, total_us);
+	metrics_observe(metrics, HISTOGRAM_QUEUE, result->queue_us);
 	if (!caller->engine->logs_jobs)
 		return;
 	const char *fault =
@@ -29,12 +39,12 @@ void record_job(const struct caller *caller, const struct job *job, const struct
 	struct buffer line = log_start(fault ? "error" : "info", "job");
 	log_field(&line, "id", "%s", result->id);
 	log_field(&line, "key", "%s", caller->key);
-	log_field(&line, "language", "%s", job->program.language->native_id);
+	log_field(&line, "language", "%s", language);
 	log_field(&line, "version", "%s", job->program.language->version);
 	log_field(&line, "verdict", "%s", outcome_name(result, failure));
 	log_ms(&line, "queue_ms", result->queue_us);
-	log_ms(&line, "cpu_ms", result->build.compile.cpu_us + result->run.cpu_us);
-	log_ms(&line, "total_ms", now_us() - result->began_us);
+	log_ms(&line, "cpu_ms", cpu_us);
+	log_ms(&line, "total_ms", total_us);
 	if (fault)
 		log_field(&line, "message", "%s", fault);
 	log_finish(&line);

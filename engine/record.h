@@ -4,5 +4,5 @@
 #include "engine/job.h"
 
 /* `failure` is NULL if the job came to a verdict. */
-void record_job(const struct caller *caller, const struct job *job, const struct job_result *result,
+void record_job(struct caller *caller, const struct job *job, const struct job_result *result,
 		const struct error *failure);

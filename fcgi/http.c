@@ -166,6 +166,11 @@ void http_start_reply(struct http *http, int status, const char *content_type, i
 	buffer_append_text(&http->headers, "\r\n");
 	FCGX_PutS(buffer_text(&http->headers), http->fcgi.out);
 	http->replied = true;
+	if (status >= 400) {
+		char label[16];
+		snprintf(label, sizeof label, "%d", status);
+		metrics_add(http->server->engine.metrics, COUNTER_REFUSALS, label, "", 1);
+	}
 }
 
 /* The socket's timeout bounds each write, and this a reader that keeps taking a little. */

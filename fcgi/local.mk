@@ -9,6 +9,7 @@ libsquashbox_a_SOURCES += \
 	fcgi/http.h \
 	fcgi/native/errors.c \
 	fcgi/native/execute.c \
+	fcgi/native/metrics.c \
 	fcgi/native/native.h \
 	fcgi/native/program.c \
 	fcgi/native/program.h \

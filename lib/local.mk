@@ -29,6 +29,7 @@ libsquashbox_a_SOURCES += \
 	lib/settings.c \
 	lib/settings.def \
 	lib/settings.h \
+	lib/settings_front.def \
 	lib/settings_fusion.def \
 	lib/settings_judge.def \
 	lib/settings_piston.def \

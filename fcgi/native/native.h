@@ -10,6 +10,7 @@ int native_languages(struct http *http, struct error *err);
 int native_clear_cache(struct http *http, struct error *err);
 int native_healthz(struct http *http, struct error *err);
 int native_health(struct http *http, struct error *err);
+int native_metrics(struct http *http, struct error *err);
 int native_readyz(struct http *http, struct error *err);
 
 /* Replies {"error", "details", "message"}. It takes over `details`, which may be NULL. */

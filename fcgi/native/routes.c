@@ -12,5 +12,6 @@ const struct route native_routes[] = {
 	ROUTE("GET", "/healthz", native_healthz, INPUT_NONE, ACCESS_OPEN),
 	ROUTE("GET", "/readyz", native_readyz, INPUT_NONE, ACCESS_OPEN),
 	ROUTE("GET", "/health", native_health, INPUT_NONE, ACCESS_KEY),
+	ROUTE("GET", "/metrics", native_metrics, INPUT_NONE, ACCESS_ADMIN),
 	{ 0 },
 };

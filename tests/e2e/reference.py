@@ -145,9 +145,7 @@ class BareToolchain:
 
 def run_to_end(command: list[str], wall_seconds: int) -> Outcome:
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True
-        )
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True)
         with suppress(subprocess.TimeoutExpired):
             process.wait(wall_seconds)
         with suppress(ProcessLookupError):

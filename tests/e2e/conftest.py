@@ -1,0 +1,30 @@
+from contextlib import ExitStack
+
+import pytest
+from harness import FRONTS, Server
+
+
+@pytest.fixture(scope="session", params=FRONTS)
+def front(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def server(front):
+    """A shared instance with default settings. A test that uses it runs behind each web server."""
+    with Server(front) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def one_server():
+    """A shared instance behind one web server, for a costly test in which that plays no part."""
+    with Server(FRONTS[0]) as running:
+        yield running
+
+
+@pytest.fixture
+def start_server():
+    """Starts an instance for this test alone. It takes the arguments of Server; ask for `front` to vary that."""
+    with ExitStack() as stack:
+        yield lambda front=FRONTS[0], **options: stack.enter_context(Server(front, **options))
