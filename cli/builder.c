@@ -1,5 +1,8 @@
 #include "cli/builder.h"
 
+#include <string.h>
+
+#include "cli/fingerprint.h"
 #include "cli/local.h"
 #include "cli/preload.h"
 #include "cli/samples.h"
@@ -70,9 +73,31 @@ static int finish_image(struct cli *cli, const struct recipe *recipe, const char
 	return fsync(draft->image) < 0 ? fail_errno(err, "write the bundle") : 0;
 }
 
-int builder_install(struct cli *cli, const struct recipe *recipe, const char *version,
-		    struct strings extras, struct error *err)
+static const char *target_path(struct cli *cli, const struct build_order *order)
 {
+	return arena_printf(&cli->arena, "%s/%s-%s" BUNDLE_SUFFIX, cli->settings.bundles_dir,
+			    order->recipe->manifest.bundle, order->version);
+}
+
+bool builder_is_current(struct cli *cli, const struct build_order *order)
+{
+	__attribute__((cleanup(manifest_free))) struct manifest installed = { .image = -1 };
+	const char *path = target_path(cli, order), *recorded = "";
+	char fingerprint[FINGERPRINT_SIZE];
+	struct error ignored;
+	int image = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+	return image >= 0 && manifest_read_bundle(&installed, image, &ignored) == 0 &&
+	       json_get_text(installed.json, FINGERPRINT_FIELD, &recorded, &ignored) > 0 &&
+	       fingerprint_recipe(cli, order->recipe, order->extras, fingerprint, &ignored) == 0 &&
+	       strcmp(recorded, fingerprint) == 0;
+}
+
+int builder_install(struct cli *cli, const struct build_order *order, struct error *err)
+{
+	const struct recipe *recipe = order->recipe;
+	char fingerprint[FINGERPRINT_SIZE];
+	if (fingerprint_recipe(cli, recipe, order->extras, fingerprint, err) < 0)
+		return -1;
 	__attribute__((cleanup(workspace_close))) struct workspace workspace;
 	__attribute__((cleanup(draft_free))) struct draft draft = { .image = -1 };
 	const char *bundles_dir = cli->settings.bundles_dir;
@@ -80,15 +105,15 @@ int builder_install(struct cli *cli, const struct recipe *recipe, const char *ve
 		return -1;
 	const char *samples = arena_printf(&cli->arena, "%s/samples.json", recipe->dir);
 	const char *image = arena_printf(&cli->arena, "%s/image", workspace.path);
-	const char *target = arena_printf(&cli->arena, "%s/%s-%s" BUNDLE_SUFFIX, bundles_dir,
-					  recipe->manifest.bundle, version);
+	const char *target = target_path(cli, order);
 	if (!samples || !image || !target ||
 	    json_object_deep_copy(recipe->manifest.json, &draft.manifest, NULL) < 0)
 		return fail_memory(err);
-	json_add_text(draft.manifest, "version", version);
-	json_add_texts(draft.manifest, "with", extras);
+	json_add_text(draft.manifest, "version", order->version);
+	json_add_text(draft.manifest, FINGERPRINT_FIELD, fingerprint);
+	json_add_texts(draft.manifest, "with", order->extras);
 	if (json_parse_file(samples, &draft.samples, err) < 0 ||
-	    script_run(cli, recipe, version, workspace.path, extras, err) < 0 ||
+	    script_run(cli, recipe, order->version, workspace.path, order->extras, err) < 0 ||
 	    finish_image(cli, recipe, image, &draft, err) < 0)
 		return -1;
 	if (rename(image, target) < 0)

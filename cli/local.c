@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "cli/recipe.h"
 #include "lib/scope.h"
 #include "sandbox/member.h"
 
@@ -66,4 +67,21 @@ const struct language *local_find(struct cli *cli, const struct catalog *catalog
 	enum lookup outcome = catalog_find(catalog, &cli->settings, "", language || !id ? name : id,
 					   version ? version : "latest", &language, err);
 	return outcome == LOOKUP_FOUND ? language : NULL;
+}
+
+const struct language *local_find_by_extension(struct cli *cli, const struct catalog *catalog,
+					       const char *file_name, struct error *err)
+{
+	const struct language *best = NULL;
+	for (const struct bundle *bundle = catalog->bundles; bundle; bundle = bundle->next)
+		best = better_for_source(best, &bundle->manifest, file_name);
+	if (best)
+		return local_find(cli, catalog, best->id, err);
+	auto_recipes struct recipe *recipes = NULL;
+	if (recipes_add_shipped(cli, &recipes, err) == 0 &&
+	    (best = recipes_find_by_extension(recipes, file_name, err)))
+		error_set(err, ERROR_INVALID, 0,
+			  "no installed language takes %s; add one with `squashbox install %s`",
+			  file_name, best->manifest->bundle);
+	return NULL;
 }

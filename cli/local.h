@@ -22,6 +22,9 @@ struct catalog *local_catalog(const struct cli *cli, struct error *err);
 /* Finds LANG or LANG@VERSION among them. Returns NULL on failure. */
 const struct language *local_find(struct cli *cli, const struct catalog *catalog,
 				  const char *wanted, struct error *err);
+/* Finds the language of a source file, by its extension. Returns NULL on failure. */
+const struct language *local_find_by_extension(struct cli *cli, const struct catalog *catalog,
+					       const char *file_name, struct error *err);
 
 static inline void free_catalog(struct catalog **catalog)
 {

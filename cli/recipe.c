@@ -105,3 +105,26 @@ const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
 	*version = choose_version(&best->manifest, at ? at + 1 : NULL, err);
 	return *version ? best : NULL;
 }
+
+const struct language *better_for_source(const struct language *best,
+					 const struct manifest *manifest, const char *file_name)
+{
+	for (const struct language *each = manifest->languages; each; each = each->next)
+		if (!*each->dialect && language_is_source(each, file_name) &&
+		    (!best || each->priority > best->priority))
+			best = each;
+	return best;
+}
+
+const struct language *recipes_find_by_extension(const struct recipe *list, const char *file_name,
+						 struct error *err)
+{
+	const struct language *best = NULL;
+	for (; list; list = list->next)
+		best = better_for_source(best, &list->manifest, file_name);
+	if (!best)
+		error_set(err, ERROR_INVALID, 0,
+			  "no language has the extension of %s; name one with --language",
+			  file_name);
+	return best;
+}

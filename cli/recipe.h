@@ -23,3 +23,11 @@ void recipes_free(struct recipe **list);
  * a language's. Returns NULL on failure. */
 const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
 				  const char **version, struct error *err);
+
+/* Of `best`, which may be NULL, and the languages of `manifest`, the one that a source file of this
+ * name is most likely in: the first with the highest priority. NULL if none takes the file. */
+const struct language *better_for_source(const struct language *best,
+					 const struct manifest *manifest, const char *file_name);
+/* The same among all recipes. Returns NULL on failure. */
+const struct language *recipes_find_by_extension(const struct recipe *list, const char *file_name,
+						 struct error *err);
