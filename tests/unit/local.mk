@@ -1,0 +1,1 @@
+# The unit tests of lib/, languages/, engine/ and sandbox/.
