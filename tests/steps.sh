@@ -1,0 +1,153 @@
+# shellcheck shell=bash
+# The steps of tests/run, which sets the variables that they read. Each runs at the top of the tree.
+# shellcheck disable=SC2154
+
+CORE_BUNDLES=(gcc python bash)
+PYTEST=(env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 /usr/bin/python3 -m pytest -q -ra --durations=10)
+
+# sources FIND_TEST...: lists our own files that pass the test, and none that a tool made.
+sources() {
+	find . \( -path './build*' -o -name .git -o -name '*cache*' -type d -o -path './configure*' \) \
+		-prune -o -type f \( "$@" \) -printf '%P\n' | sort
+}
+
+# scripts EXTENSION INTERPRETER: lists the files of a language, known by name or by first line.
+scripts() {
+	{
+		sources -name "*.$1"
+		sources -size +0 | xargs -d '\n' awk "/^#!.*$2/ { print FILENAME } { nextfile }"
+	} | sort -u
+}
+
+# configure_in DIR OPTION...: does nothing if DIR was configured with the same first option.
+configure_in() {
+	[[ -x configure ]] || autoreconf --install || return
+	if [[ -x $1/config.status ]]; then
+		[[ $("$1/config.status" --config) != *"$2"* ]] || return 0
+		make -C "$1" clean
+	fi
+	local top
+	mkdir -p "$1" && top=$(realpath --relative-to="$1" .) && cd "$1" && "$top/configure" "${@:2}"
+}
+
+install_linters() {
+	cmp --quiet tests/lint-requirements.txt build/lint/installed && return
+	/usr/bin/python3 -m venv --clear build/lint &&
+		build/lint/bin/pip install --quiet --requirement tests/lint-requirements.txt &&
+		cp tests/lint-requirements.txt build/lint/installed
+}
+
+step_format() {
+	sources -name '*.[ch]' | xargs -d '\n' clang-format --dry-run --Werror
+}
+
+step_tidy() {
+	local flags
+	read -ra flags < <(sed -n 's/^LIBRARY_CFLAGS = //p' build/Makefile)
+	sources -name '*.c' | xargs -d '\n' -P "$(nproc)" -I{} \
+		clang-tidy --quiet {} -- -std=gnu2x -D_GNU_SOURCE -I. -Ibuild "${flags[@]}" 2>&1 |
+		sed '/^[0-9]* warnings\? generated/d'
+}
+
+step_shellcheck() {
+	scripts sh '[\/ ](ba|da)?sh( |$)' | xargs -d '\n' shellcheck --external-sources
+}
+
+step_ruff() {
+	local files
+	mapfile -t files < <(scripts py python)
+	export RUFF_CACHE_DIR=build/lint/ruff-cache
+	build/lint/bin/ruff check "${files[@]}" && build/lint/bin/ruff format --check "${files[@]}"
+}
+
+# A folder at a time, since files in different folders are different programs and may share a name.
+step_mypy() {
+	local all folder files status=0
+	all=$(scripts py python | sed '/^tests\//d; s|^|./|')
+	while read -r folder; do
+		mapfile -t files < <(awk -v folder="$folder" '{ path = $0 } sub("/[^/]*$", "") &&
+			$0 == folder { print path }' <<<"$all")
+		build/lint/bin/mypy --cache-dir build/lint/mypy-cache --scripts-are-modules "${files[@]}" ||
+			status=1
+	done < <(xargs -r -d '\n' dirname <<<"$all" | sort -u)
+	return "$status"
+}
+
+step_unit() {
+	(configure_in build/sanitize --enable-sanitizers --enable-werror CFLAGS='-O1 -g') || return
+	find build/sanitize -name '*.trs' -delete
+	make -C build/sanitize -j"$(nproc)" check
+	local status=$? outcome
+	# The logs of the programs that failed go last, where they are shown.
+	for outcome in PASS 'FAIL|ERROR'; do
+		grep -rlE --include='*.trs' "^:test-result: ($outcome)" build/sanitize | sed 's/trs$/log/' |
+			xargs -r -d '\n' cat
+	done
+	return "$status"
+}
+
+step_distcheck() {
+	(configure_in build/dist --enable-werror) || return
+	make -C build/dist -j"$(nproc)" distcheck
+}
+
+# Lists BUNDLE@VERSION for every recipe, the default version of each first.
+all_bundles() {
+	perl -MJSON::PP -0777 -ne '$recipe = decode_json($_);
+		print "$recipe->{bundle}\@$_\n" for @{$recipe->{versions}}' languages/*/manifest.json
+}
+
+# Installing a bundle runs its samples. One whose recipe has not changed is kept.
+make_bundles() {
+	local name names=() left_out=() running=0 unbuilt=" ${CORE_BUNDLES[*]} "
+	for name in $(all_bundles); do
+		if [[ -n $all_languages || $unbuilt == *" ${name%@*} "* ]]; then
+			names+=("$name")
+			unbuilt=${unbuilt/ ${name%@*} / }
+		else
+			left_out+=("$name")
+		fi
+	done
+	if [[ -z $all_languages ]]; then
+		echo "Bundles left out, which --all-languages builds: ${left_out[*]}" | fmt --width=100
+	elif ! command -v micromamba >/dev/null; then
+		echo "micromamba is not on this host, so the recipes that use conda-forge will fail."
+	fi
+	for name in "${names[@]}"; do
+		((running++ < 3)) || wait -n
+		record check "bundle-$name" env SQUASHBOX_HOME="$PWD/build/home" \
+			SQUASHBOX_BUNDLES_DIR="$SQUASHBOX_TEST_BUNDLES" \
+			build/squashbox install --if-changed "$name" &
+	done
+	wait
+}
+
+# markers [MARKER]: pytest's expression for the tests of this run that have MARKER.
+markers() {
+	local terms=("$@")
+	[[ -n $slow ]] || terms+=("not slow")
+	[[ -n $all_languages ]] || terms+=("not all_languages")
+	printf '%s\n' "${terms[@]}" | paste --serial --delimiters=, | sed 's/,/ and /g'
+}
+
+step_e2e() {
+	"${PYTEST[@]}" -o testpaths=tests/e2e -m "$(markers)" "${pytest_arguments[@]}"
+}
+
+# The web server plays no part in a limit, so one is enough.
+in_guest() {
+	SQUASHBOX_TEST_SLOWDOWN=20 SQUASHBOX_TEST_FRONTS=nginx tests/guest/boot "$@"
+}
+
+# Only the files that matter are named, since even collecting tests is slow there.
+step_guest() {
+	local files
+	files=$(grep -l 'mark\.guest' tests/e2e/test_*.py | xargs)
+	in_guest "${PYTEST[@]}" -o pythonpath=tests/e2e -o "testpaths=tests/guest/test_starts.py $files" \
+		-m "$(markers guest)" "${pytest_arguments[@]}"
+}
+
+step_guest_systemd() {
+	in_guest --systemd "${PYTEST[@]}" -o pythonpath=tests/e2e -o testpaths=tests/guest/test_systemd.py \
+		"${pytest_arguments[@]}"
+}
