@@ -18,17 +18,42 @@ struct job job_default(const struct settings *settings, const struct language *l
 	};
 }
 
-static int run_stages(struct caller *caller, const struct job *job, struct job_result *result,
-		      struct error *err)
+void job_begin(const struct caller *caller, struct job_result *result)
+{
+	*result = JOB_RESULT_EMPTY;
+	unsigned char id[JOB_ID_SIZE / 2];
+	randombytes_buf(id, sizeof id);
+	sodium_bin2hex(result->id, sizeof result->id, id, sizeof id);
+	result->began_us = now_us();
+	result->queue_us = -caller->queued_us;
+}
+
+int job_build(struct caller *caller, const struct job *job, struct job_result *result,
+	      struct error *err)
 {
 	if (build_program(caller, &job->program, &job->output, &job->observer, &result->build,
 			  err) < 0)
 		return -1;
-	if (!build_succeeded(&result->build)) {
-		bool our_fault = result->build.compile.verdict == VERDICT_INTERNAL_ERROR;
-		result->verdict = our_fault ? VERDICT_INTERNAL_ERROR : VERDICT_COMPILE_ERROR;
-		return 0;
-	}
+	if (build_succeeded(&result->build))
+		return 1;
+	bool our_fault = result->build.compile.verdict == VERDICT_INTERNAL_ERROR;
+	result->verdict = our_fault ? VERDICT_INTERNAL_ERROR : VERDICT_COMPILE_ERROR;
+	return 0;
+}
+
+void job_end(struct caller *caller, const struct job *job, struct job_result *result,
+	     const struct error *failure)
+{
+	result->queue_us += caller->queued_us;
+	record_job(caller, job, result, failure);
+}
+
+static int run_stages(struct caller *caller, const struct job *job, struct job_result *result,
+		      struct error *err)
+{
+	int built = job_build(caller, job, result, err);
+	if (built <= 0)
+		return built;
 	struct stage stage = {
 		.program = &job->program,
 		.kind = STAGE_RUN,
@@ -50,16 +75,9 @@ static int run_stages(struct caller *caller, const struct job *job, struct job_r
 int job_run(struct caller *caller, const struct job *job, struct job_result *result,
 	    struct error *err)
 {
-	*result = JOB_RESULT_EMPTY;
-	unsigned char id[JOB_ID_SIZE / 2];
-	randombytes_buf(id, sizeof id);
-	sodium_bin2hex(result->id, sizeof result->id, id, sizeof id);
-	result->began_us = now_us();
-	int64_t queued_before_us = caller->queued_us;
-
+	job_begin(caller, result);
 	int status = run_stages(caller, job, result, err);
-	result->queue_us = caller->queued_us - queued_before_us;
-	record_job(caller, job, result, status < 0 ? err : NULL);
+	job_end(caller, job, result, status < 0 ? err : NULL);
 	return status;
 }
 

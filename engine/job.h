@@ -36,3 +36,13 @@ const char *job_fault(const struct job_result *result);
 void job_result_free(struct job_result *result);
 #define auto_job_result __attribute__((cleanup(job_result_free)))
 #define JOB_RESULT_EMPTY ((struct job_result){ .build = BUILD_EMPTY, .run = STAGE_SKIPPED })
+
+/* The steps of job_run, for a caller that runs the built program in a way of its own. */
+
+void job_begin(const struct caller *caller, struct job_result *result);
+/* Returns 1 if there is a program to run, or 0 with the verdict set. */
+[[nodiscard]] int job_build(struct caller *caller, const struct job *job, struct job_result *result,
+			    struct error *err);
+/* Records the job. `failure` is NULL if it came to a verdict. */
+void job_end(struct caller *caller, const struct job *job, struct job_result *result,
+	     const struct error *failure);

@@ -222,6 +222,7 @@ int stage_run(struct caller *caller, const struct stage *stage, struct stage_res
 			     ? -1
 			     : drive(caller, &running, err);
 	stage_close(&running);
+	caller->cpu_us += result->cpu_us;
 	ticket_finish(caller->engine->admission, caller->ticket);
 	return status;
 }

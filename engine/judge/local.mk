@@ -1,0 +1,17 @@
+libsquashbox_a_SOURCES += \
+	engine/judge/checker.c \
+	engine/judge/checker.h \
+	engine/judge/compare.c \
+	engine/judge/compare.h \
+	engine/judge/decimal.c \
+	engine/judge/decimal.h \
+	engine/judge/interact.c \
+	engine/judge/interact.h \
+	engine/judge/judge.c \
+	engine/judge/judge.h \
+	engine/judge/ledger.c \
+	engine/judge/ledger.h \
+	engine/judge/test.c \
+	engine/judge/test.h \
+	engine/judge/trial.c \
+	engine/judge/trial.h

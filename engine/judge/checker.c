@@ -1,0 +1,107 @@
+#include "engine/judge/checker.h"
+
+#include "lib/scope.h"
+
+enum {
+	EXIT_WRONG_ANSWER = 1,
+	EXIT_WRONG_FORM = 2
+};
+
+struct program checker_default(const struct settings *settings, const struct language *language)
+{
+	struct program program = job_default(settings, language).program;
+	struct stage_needs needs =
+		language ? language->needs[STAGE_RUN] : (struct stage_needs){ 0 };
+	const int64_t *timeout = &settings->checker_timeout_ms,
+		      *memory = &settings->checker_memory_kb;
+	limits_set_timeout(&program.limits[STAGE_RUN],
+			   limit_range(settings, timeout, timeout, needs.timeout_ms).fallback);
+	program.limits[STAGE_RUN].memory_kb =
+		limit_range(settings, memory, memory, needs.memory_kb).fallback;
+	/* A request cannot set these, and testlib.h is slow to compile. */
+	limits_set_timeout(&program.limits[STAGE_COMPILE],
+			   2 * limit_timeout_ms(settings, language, STAGE_COMPILE).ceiling);
+	program.limits[STAGE_COMPILE].memory_kb =
+		limit_memory_kb(settings, language, STAGE_COMPILE).ceiling;
+	return program;
+}
+
+/* A path on a box's disk is the path in the box without its first slash. */
+int checker_pack(const struct test *test, int output, struct parcel *parcel, struct error *err)
+{
+	*parcel = PARCEL_EMPTY;
+	int64_t size = output < 0 ? 0 : lseek(output, 0, SEEK_END);
+	auto_close int archive = archive_create(err);
+	if (archive < 0 ||
+	    archive_add(archive, ARCHIVE_FILE, &CHECKER_INPUT[1], test->input, err) < 0 ||
+	    archive_add(archive, ARCHIVE_FILE, &CHECKER_ANSWER[1], test->expected, err) < 0 ||
+	    archive_add_file(archive, ARCHIVE_FILE, &CHECKER_OUTPUT[1], output, size, err) < 0 ||
+	    archive_seal(archive, err) < 0)
+		return -1;
+	return parcel_adopt(take_fd(&archive), parcel, err);
+}
+
+struct stage checker_stage(const struct trial *trial, const struct program *program,
+			   const struct parcel *built, const struct parcel *test_files)
+{
+	static const char *paths[] = { CHECKER_INPUT, CHECKER_OUTPUT, CHECKER_ANSWER };
+	return (struct stage){
+		.program = program,
+		.kind = STAGE_RUN,
+		.args = { paths, COUNT_OF(paths) },
+		.parcels = { built, test_files },
+		/* An interactor may have more to say than the program does. */
+		.output = { .keep_bytes = CHECKER_MESSAGE_BYTES,
+			    .stop_bytes = 2 * trial->plan->job->output.stop_bytes },
+	};
+}
+
+static enum verdict word_of(const struct stage_result *run)
+{
+	if (run->verdict == VERDICT_OK || run->verdict == VERDICT_INTERNAL_ERROR)
+		return run->verdict;
+	return run->code == EXIT_WRONG_ANSWER || run->code == EXIT_WRONG_FORM
+		       ? VERDICT_WRONG_ANSWER
+		       : VERDICT_CHECKER_ERROR;
+}
+
+void checker_conclude(struct test_result *result, const char *role, struct stage_result *run)
+{
+	buffer_free(&result->checker_message.kept);
+	result->checker_message = run->outputs[STREAM_STDERR];
+	run->outputs[STREAM_STDERR] = (struct output){ 0 };
+
+	enum verdict word = word_of(run);
+	if (word == VERDICT_OK || result->run.verdict == VERDICT_INTERNAL_ERROR)
+		return;
+	result->run.verdict = word;
+	result->run.fault = run->fault;
+	run->fault = NULL;
+	if (word != VERDICT_CHECKER_ERROR)
+		return;
+	char signal[16];
+	if (run->code >= 0)
+		snprintf(result->checker_fault, sizeof result->checker_fault,
+			 "the %s exited with code %d", role, run->code);
+	else
+		snprintf(result->checker_fault, sizeof result->checker_fault,
+			 "the %s was ended by %s", role,
+			 run->verdict == VERDICT_SIGNAL ? signal_name(run->signal, signal)
+							: verdict_names[run->verdict]);
+}
+
+int checker_run(struct trial *trial, const struct parcel *test_files, const struct parcel *changes,
+		struct error *err)
+{
+	const struct plan *plan = trial->plan;
+	/* It takes no new turn, so that outputs do not pile up in front of their checkers. */
+	struct stage stage =
+		checker_stage(trial, plan->judging->checker, plan->checker_files, test_files);
+	stage.parcels[2] = changes;
+	struct stage_result run;
+	int status = trial_run_stage(trial, &stage, &run, err);
+	if (status == 0)
+		checker_conclude(&trial->result, "checker", &run);
+	stage_result_free(&run);
+	return status;
+}

@@ -1,0 +1,162 @@
+/* The verdict depends on which side failed first, and the end of one side's input often makes it
+ * fail too. So a side learns that the other has ended only after we do. */
+#include "engine/judge/interact.h"
+
+#include "engine/judge/checker.h"
+#include "lib/scope.h"
+#include "lib/units.h"
+
+/* A side is held back while the other has this much to read, beyond what its pipe holds. */
+#define BACKLOG_BYTES (256 * KIB)
+/* How long a closed stdout is kept from the other side, in case it is the start of an exit. */
+#define CLOSED_STDOUT_US (100 * US_PER_MS)
+#define CLOSED_BOTH_US US_PER_S
+/* How long a program that has lost may take to end by itself, and so keep its exit code. */
+#define LOST_US (250 * US_PER_MS)
+#define LONGEST_WALL_MS (INT64_C(24) * 3600 * 1000)
+
+/* The interactor starts first, so that the program is not kept waiting for its box. */
+enum side {
+	INTERACTOR,
+	PROGRAM,
+	SIDE_COUNT
+};
+
+struct interaction {
+	struct running_stage boxes[SIDE_COUNT];
+	struct stage_result results[SIDE_COUNT];
+	int64_t closed_us[SIDE_COUNT]; /* when its stdout closed; 0 until then */
+	int64_t stop_at_us; /* for the side that is left, once the other has ended */
+	bool stopped;
+};
+
+static void relay(void *context, enum stage_kind kind, enum stream stream, struct bytes data)
+{
+	(void)kind;
+	if (stream == STREAM_STDOUT)
+		stage_feed(context, data);
+}
+
+static bool has_closed_stdin(const struct running_stage *box)
+{
+	struct pollfd event = { box->fds[STAGE_POLL_STDIN], 0, 0 };
+	return event.fd < 0 || poll(&event, 1, 0) > 0;
+}
+
+static bool has_finished_writing(struct interaction *pair, enum side side)
+{
+	const struct running_stage *box = &pair->boxes[side];
+	/* A program that failed is not worth the interactor's word, so it is never told. */
+	if (box->ended)
+		return side == INTERACTOR || box->result->verdict == VERDICT_OK;
+	if (box->fds[STAGE_POLL_STDOUT] >= 0)
+		return false;
+	if (!pair->closed_us[side])
+		pair->closed_us[side] = now_us();
+	return now_us() - pair->closed_us[side] >
+	       (has_closed_stdin(box) ? CLOSED_BOTH_US : CLOSED_STDOUT_US);
+}
+
+static void join_pipes(struct interaction *pair)
+{
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		struct running_stage *reader = &pair->boxes[!side];
+		pair->boxes[side].stdout_paused =
+			!reader->ended && reader->unsent.size >= BACKLOG_BYTES;
+		if (reader->input_open && has_finished_writing(pair, side))
+			reader->input_open = false;
+	}
+}
+
+/* How long one side may go on after the other, `ended`, has. */
+static int64_t patience_us(const struct trial *trial, const struct interaction *pair,
+			   enum side ended)
+{
+	bool went_well = pair->results[ended].verdict == VERDICT_OK;
+	if (ended == INTERACTOR)
+		return went_well ? LONGEST_WALL_MS * US_PER_MS : LOST_US;
+	const struct program *interactor = trial->plan->judging->interactor;
+	return went_well ? interactor->limits[STAGE_RUN].wall_ms * US_PER_MS : 0;
+}
+
+static void stop_straggler(const struct trial *trial, struct interaction *pair)
+{
+	if (pair->stopped || pair->boxes[INTERACTOR].ended == pair->boxes[PROGRAM].ended)
+		return;
+	enum side ended = pair->boxes[PROGRAM].ended ? PROGRAM : INTERACTOR;
+	if (!pair->stop_at_us)
+		pair->stop_at_us = now_us() + patience_us(trial, pair, ended);
+	pair->stopped = now_us() >= pair->stop_at_us;
+	if (pair->stopped)
+		stage_stop(&pair->boxes[!ended]);
+}
+
+/* Returns whether the interactor was stopped for outliving the program. */
+static int converse(struct trial *trial, const struct stage *stages, struct interaction *pair,
+		    struct error *err)
+{
+	struct running_stage *boxes = pair->boxes;
+	int status = trial_start(trial, stages, pair->results, boxes, SIDE_COUNT, err);
+	boxes[INTERACTOR].input_open = boxes[PROGRAM].input_open = true;
+	bool outlived = false;
+	while (status == 0 && !(boxes[INTERACTOR].ended && boxes[PROGRAM].ended)) {
+		join_pipes(pair);
+		stop_straggler(trial, pair);
+		outlived = boxes[PROGRAM].ended && pair->stopped;
+		status = trial_step(trial, boxes, SIDE_COUNT, err);
+	}
+	trial_close(trial, boxes, SIDE_COUNT);
+	return status < 0 ? -1 : outlived && pair->results[INTERACTOR].verdict == VERDICT_SIGNAL;
+}
+
+/* It may compute for as long as the program can wait, and then as long as a checker. The end of
+ * the program, not a limit of its own, ends its waiting. */
+static struct program outlasting(const struct trial *trial)
+{
+	const struct plan *plan = trial->plan;
+	struct program interactor = *plan->judging->interactor;
+	struct stage_limits *limits = &interactor.limits[STAGE_RUN];
+	limits->cpu_ms += plan->job->program.limits[STAGE_RUN].wall_ms;
+	limits->wall_ms = least(plan->judging->total_ms + trial->caller->settings->mount_wait_ms,
+				LONGEST_WALL_MS);
+	return interactor;
+}
+
+static void conclude(struct test_result *result, struct stage_result *interactor, bool outlived)
+{
+	if (outlived && result->run.verdict == VERDICT_OK)
+		interactor->verdict = VERDICT_WALL_TIME_LIMIT;
+	else if (outlived)
+		interactor->verdict =
+			VERDICT_OK; /* it has no word, so the program's verdict stands */
+	checker_conclude(result, "interactor", interactor);
+}
+
+int interact(struct trial *trial, const struct stage *program, struct error *err)
+{
+	const struct plan *plan = trial->plan;
+	auto_parcel struct parcel files = PARCEL_EMPTY;
+	if (checker_pack(trial->test, -1, &files, err) < 0)
+		return -1;
+	struct interaction pair = { 0 };
+	struct program interactor = outlasting(trial);
+	struct stage stages[SIDE_COUNT] = {
+		[INTERACTOR] = checker_stage(trial, &interactor, plan->interactor_files, &files),
+		[PROGRAM] = *program,
+	};
+	const char *output = CHECKER_OUTPUT;
+	stages[INTERACTOR].fetch = (struct strings){ &output, plan->judging->checker != NULL };
+	stages[PROGRAM].input = (struct bytes){ 0 };
+	for (int side = 0; side < SIDE_COUNT; side++)
+		stages[side].observer =
+			(struct observer){ .context = &pair.boxes[!side], .output = relay };
+
+	int status = converse(trial, stages, &pair, err);
+	trial->result.run = pair.results[PROGRAM];
+	if (status >= 0)
+		conclude(&trial->result, &pair.results[INTERACTOR], status > 0);
+	if (status >= 0 && plan->judging->checker && trial->result.run.verdict == VERDICT_OK)
+		status = checker_run(trial, &files, &pair.results[INTERACTOR].files, err);
+	stage_result_free(&pair.results[INTERACTOR]);
+	return status < 0 ? -1 : 0;
+}

@@ -1,0 +1,36 @@
+/* One test in progress, and the boxes that it drives under one ticket. */
+#pragma once
+
+#include "engine/judge/ledger.h"
+
+/* What all tests of a job start from. No thread changes it. */
+struct plan {
+	const struct job *job;
+	const struct judging *judging;
+	const struct parcel *program_files, *checker_files, *interactor_files;
+};
+
+struct trial {
+	const struct plan *plan;
+	struct ledger *ledger;
+	struct caller *caller; /* this thread's */
+	size_t index;
+	const struct test *test;
+	struct test_result result;
+	bool cut_off; /* out of time, or no longer needed; a step that sets it fails */
+	bool is_timed;
+};
+
+#define TRIAL_MAX_BOXES 2
+
+/* Waits for a turn, and starts the stages in order. Call trial_close even if this fails. */
+[[nodiscard]] int trial_start(struct trial *trial, const struct stage *stages,
+			      struct stage_result *results, struct running_stage *boxes, int count,
+			      struct error *err);
+/* Waits a short while, and handles what the boxes did. */
+[[nodiscard]] int trial_step(struct trial *trial, struct running_stage *boxes, int count,
+			     struct error *err);
+void trial_close(struct trial *trial, struct running_stage *boxes, int count);
+/* All three, for a single stage. */
+[[nodiscard]] int trial_run_stage(struct trial *trial, const struct stage *stage,
+				  struct stage_result *result, struct error *err);
