@@ -1,6 +1,5 @@
 """Public benchmark programs, and the bare toolchain that Squashbox's verdicts are compared with."""
 
-import gzip
 import json
 import os
 import random
@@ -15,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+from harness import rows
+
 SAMPLE_SIZE = 30
 
 Row = dict[str, Any]
@@ -42,7 +42,7 @@ def concatenate(row: Row, solution: str) -> str:
 class Suite:
     """One data file, run in one language."""
 
-    data: str  # a path under DATA, without .jsonl.gz
+    data: str  # such as "mbxp/php"
     language: str
     at_least: int  # so that a toolchain that is broken on both sides cannot pass
     assemble: Callable[[Row, str], str] = concatenate  # a row and a solution give the program
@@ -50,26 +50,24 @@ class Suite:
     slow: bool = False  # take a seeded sample
     file_name: str | None = None  # the default is the language's own
     compile_args: list[str] = field(default_factory=list)
+    undetected: tuple[str, ...] = ()  # tasks whose own tests accept the known-wrong solution
 
     def __str__(self) -> str:
         return f"{self.data.replace('/', '-')}-on-{self.language}"
 
+    def has_solutions(self) -> bool:
+        return any(row["canonical_solution"] for row in rows(self.data))
+
     def programs(self, solution_field: str = "canonical_solution") -> dict[str, str]:
         """Sources by task. Where the data has no solutions, its model completions stand in."""
-        rows = read_rows(self.data)
-        solutions = {row["task_id"]: row[solution_field] for row in rows}
-        if not any(solutions.values()):
-            completions = read_rows(f"{self.data}_samples")
-            solutions = {row["task_id"]: row["completion"] for row in completions}
-        rows = [row for row in rows if solutions.get(row["task_id"])]
+        if self.has_solutions():
+            solutions = {row["task_id"]: row[solution_field] for row in rows(self.data)}
+        else:
+            solutions = {row["task_id"]: row["completion"] for row in rows(f"{self.data}_samples")}
+        tasks = [row for row in rows(self.data) if solutions.get(row["task_id"])]
         if self.slow:
-            rows = random.Random(0).sample(rows, SAMPLE_SIZE)
-        return {row["task_id"]: self.assemble(row, solutions[row["task_id"]]) for row in rows}
-
-
-def read_rows(name: str) -> list[Row]:
-    with gzip.open(DATA / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
+            tasks = random.Random(0).sample(tasks, SAMPLE_SIZE)
+        return {row["task_id"]: self.assemble(row, solutions[row["task_id"]]) for row in tasks}
 
 
 def read_language(image: Path, name: str) -> Row:
