@@ -1,0 +1,17 @@
+/* From the settings and the keys to the words of the web servers' templates. */
+#pragma once
+
+#include "cli/key_store.h"
+#include "cli/template.h"
+
+enum front_kind {
+	FRONT_NGINX,
+	FRONT_CADDY,
+	FRONT_NONE,
+};
+
+/* Fails for a setting that could not be written safely into a web server's file. */
+[[nodiscard]] int front_check_settings(const struct settings *settings, struct error *err);
+/* Check the settings first. With `whole_site`, paths that are no route go to the pool too. */
+void front_fill_values(struct template_values *values, enum front_kind kind,
+		       const struct key_store *store, const char *socket, bool whole_site);

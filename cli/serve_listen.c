@@ -1,0 +1,73 @@
+#include "cli/serve_listen.h"
+
+#include <netinet/tcp.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "lib/scope.h"
+
+static int resolve(const char *host, const char *port, struct listen_address *address,
+		   struct error *err)
+{
+	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV }, *list;
+	int status = getaddrinfo(host, port, &hints, &list);
+	if (status != 0)
+		return fail_invalid(err, "listen: %s: %s", host, gai_strerror(status));
+	/* Clients that are given a name such as localhost all try IPv4. */
+	const struct addrinfo *found = list;
+	while (found->ai_family != AF_INET && found->ai_next)
+		found = found->ai_next;
+	char numeric[NI_MAXHOST] = "";
+	getnameinfo(found->ai_addr, found->ai_addrlen, numeric, sizeof numeric, NULL, 0,
+		    NI_NUMERICHOST);
+	snprintf(address->host, sizeof address->host, found->ai_family == AF_INET ? "%s" : "[%s]",
+		 numeric);
+	address->size = found->ai_addrlen;
+	memcpy(&address->socket, found->ai_addr, found->ai_addrlen);
+	freeaddrinfo(list);
+	return 0;
+}
+
+int listen_parse(const char *text, struct listen_address *address, struct error *err)
+{
+	const char *colon = strrchr(text, ':'), *port = colon ? colon + 1 : text;
+	size_t size = colon ? (size_t)(colon - text) : 0;
+	bool bracketed = size > 2 && text[0] == '[' && text[size - 1] == ']';
+	long number = port[strspn(port, "0123456789")] ? 0 : strtol(port, NULL, 10);
+	if (number < 1 || number > UINT16_MAX || (!bracketed && memchr(text, ':', size)))
+		return fail_invalid(
+			err, "listen must be like 127.0.0.1:3000 or [::1]:3000, not '%s'", text);
+	address->port = (int)number;
+	auto_free char *host = bracketed ? strndup(text + 1, size - 2) : strndup(text, size);
+	return host ? resolve(*host ? host : "127.0.0.1", port, address, err) : fail_memory(err);
+}
+
+int listen_check_free(const struct listen_address *address, struct error *err)
+{
+	auto_close int fd = socket(address->socket.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) < 0 ||
+	    bind(fd, (const struct sockaddr *)&address->socket, address->size) < 0)
+		return fail_errno(err, "listen on %s:%d (--listen chooses another address)",
+				  address->host, address->port);
+	return 0;
+}
+
+/* A row is "N: ADDRESS:PORT ADDRESS:PORT STATE ...", in hex. Listeners come first. */
+static int count_in_table(const char *path, int port)
+{
+	auto_file FILE *table = fopen(path, "re");
+	char line[256], local[48], state[8];
+	int count = 0;
+	if (!table || !fgets(line, sizeof line, table))
+		return 0;
+	while (fgets(line, sizeof line, table) &&
+	       sscanf(line, "%*s %*[^:]:%47s %*s %7s", local, state) == 2 &&
+	       strtol(state, NULL, 16) == TCP_LISTEN)
+		count += strtol(local, NULL, 16) == port;
+	return count;
+}
+
+int listen_count(int port)
+{
+	return count_in_table("/proc/net/tcp", port) + count_in_table("/proc/net/tcp6", port);
+}

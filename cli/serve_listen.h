@@ -1,0 +1,20 @@
+/* The address of the private web server. */
+#pragma once
+
+#include <netdb.h>
+
+#include "lib/error.h"
+
+struct listen_address {
+	char host[NI_MAXHOST + 2]; /* numeric; in brackets for IPv6 */
+	int port;
+	struct sockaddr_storage socket;
+	socklen_t size;
+};
+
+/* HOST:PORT or [HOST]:PORT. A port alone is on loopback. */
+[[nodiscard]] int listen_parse(const char *text, struct listen_address *address, struct error *err);
+/* Fails if it cannot be bound. Caddy would not tell: it shares a port with another Caddy. */
+[[nodiscard]] int listen_check_free(const struct listen_address *address, struct error *err);
+/* How many sockets listen on the port. */
+int listen_count(int port);
