@@ -1,0 +1,41 @@
+"""Copies of the test bundles under other names, which spares tests a build."""
+
+import hashlib
+import json
+import struct
+
+from harness import bundle_file
+
+FOOTER = struct.Struct("<32sQQII8s")
+
+
+def split(path):
+    """The image, the manifest and the read-ahead list."""
+    data = path.read_bytes()
+    _, manifest_size, preload_size, *_ = FOOTER.unpack(data[-FOOTER.size :])
+    preload_at = len(data) - FOOTER.size - preload_size
+    manifest_at = preload_at - manifest_size
+    return data[:manifest_at], json.loads(data[manifest_at:preload_at]), data[preload_at : -FOOTER.size]
+
+
+def write(path, image, manifest, preload):
+    text = json.dumps(manifest).encode()
+    body = image + text + preload
+    temporary = path.with_name(".new")
+    temporary.write_bytes(
+        body
+        + FOOTER.pack(
+            hashlib.sha256(body).digest(), len(text), len(preload), 1, int(manifest.get("gpu", 0)), b"SQUASHBX"
+        )
+    )
+    temporary.chmod(0o644)
+    temporary.rename(path)
+    return path
+
+
+def bash_as(folder, name, change_image=lambda image: image, gpu=False, **fields):
+    """Install the Bash bundle as the language `name`, with other fields for it."""
+    image, manifest, preload = split(bundle_file("bash"))
+    language = {**manifest["languages"][0], "id": name, "aliases": [], "dialects": {}, **fields}
+    manifest = {**manifest, "bundle": name, "version": "1", "gpu": gpu, "languages": [language]}
+    return write(folder / f"{name}-1.sqsh", change_image(image), manifest, preload)

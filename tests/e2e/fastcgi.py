@@ -1,0 +1,58 @@
+"""A FastCGI client, for talking to the pool without a web server."""
+
+import json
+import socket
+import struct
+
+BEGIN, END, PARAMS, STDIN, STDOUT = 1, 3, 4, 5, 6
+
+
+def record(kind, content=b""):
+    return struct.pack(">BBHHBx", 1, kind, 1, len(content), 0) + content
+
+
+def head(server, method, path, **params):
+    secret = (server.home / "keys/secret").read_text().strip()
+    params = {
+        "SQUASHBOX_SECRET": secret,
+        "SQUASHBOX_KEY": "test",
+        "REQUEST_METHOD": method,
+        "SQUASHBOX_PATH": path,
+        **params,
+    }
+    pairs = [(name.encode(), str(value).encode()) for name, value in params.items() if value is not None]
+    encoded = b"".join(
+        struct.pack(">II", len(name) | 1 << 31, len(value) | 1 << 31) + name + value for name, value in pairs
+    )
+    return record(BEGIN, struct.pack(">HB5x", 1, 0)) + record(PARAMS, encoded) + record(PARAMS)
+
+
+def connect(server):
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(600)
+    connection.connect(str(server.home / "run/pool.sock"))
+    return connection
+
+
+def read_reply(connection):
+    """The status and the JSON, or None if the pool hung up."""
+    output = b""
+    with connection.makefile("rb") as stream:
+        while header := stream.read(8):
+            _, kind, _, size, padding = struct.unpack(">BBHHBx", header)
+            content = stream.read(size + padding)[:size]
+            output += content if kind == STDOUT else b""
+            if kind == END:
+                headers, _, body = output.partition(b"\r\n\r\n")
+                return int(headers.partition(b"Status: ")[2][:3]), json.loads(body)
+    return None
+
+
+def call(server, method, path, body=None, **params):
+    data = json.dumps(body).encode() if body else b""
+    with connect(server) as connection:
+        content = b"".join(record(STDIN, data[at : at + 60000]) for at in range(0, len(data), 60000))
+        connection.sendall(
+            head(server, method, path, **{"CONTENT_LENGTH": len(data), **params}) + content + record(STDIN)
+        )
+        return read_reply(connection)
