@@ -3,6 +3,8 @@ libsquashbox_a_SOURCES += \
 	engine/admission.h \
 	engine/build.c \
 	engine/build.h \
+	engine/cache.c \
+	engine/cache.h \
 	engine/command.c \
 	engine/command.h \
 	engine/engine.c \

@@ -46,7 +46,9 @@ def test_health_routes(server):
 
 
 def test_a_project_with_folders_headers_data_and_odd_names(server):
-    main = '#include <stdio.h>\n#include "lib/n.h"\nint main(int c, char **v){printf("%d %d %c %s", n(), K, getc(fopen("data/x", "r")), v[1]);}'
+    main = """#include <stdio.h>
+#include "lib/n.h"
+int main(int c, char **v){printf("%d %d %c %s", n(), K, getc(fopen("data/x", "r")), v[1]);}"""
     files = [
         {"name": "main", "content": main},
         {"name": "./lib//n.h", "content": "int n(void);"},

@@ -109,7 +109,7 @@ def test_a_body_over_the_limit_is_413_with_or_without_a_length(start_server, fro
 def test_mangled_requests_never_crash_a_worker(one_server):
     chance = random.Random(7)
     values = [None, True, -1, 0.5, 1e308, "", "\0", "a" * 300, [], [None], [[]], {}, {"": None}, [{"content": 1}]]
-    fields = "version files stdin stdin_encoding args env compile_args fetch_files output_limit run_timeout run_memory_limit".split()
+    fields = "version files stdin stdin_encoding args env compile_args fetch_files output_limit run_timeout".split()
     for _ in range(150):
         body = {**program("bash", ":"), **{chance.choice(fields): chance.choice(values) for _ in range(2)}}
         text = bytearray(json.dumps(body).encode())

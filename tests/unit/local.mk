@@ -1,1 +1,7 @@
 # The unit tests of lib/, languages/, engine/ and sandbox/.
+check_PROGRAMS += \
+	tests/unit/test_boundary \
+	tests/unit/test_languages \
+	tests/unit/test_queue \
+	tests/unit/test_settings \
+	tests/unit/test_text
