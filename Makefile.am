@@ -26,6 +26,7 @@ include cli/front.mk
 include engine/judge/local.mk
 include fcgi/piston/local.mk
 include fcgi/fusion/local.mk
+include packaging/local.mk
 
 # These folders are installed and distributed whole, so that a new recipe needs no entry here.
 data_folders = languages nginx caddy

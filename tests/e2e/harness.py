@@ -144,6 +144,7 @@ class Server(Client):
 
     def __init__(self, front="nginx", bundles=None, env=None, **settings):
         self.front, self.process = front, None
+        self.wrapper = []  # A command that `start` runs the server under.
         self.home = Path(tempfile.mkdtemp(prefix="squashbox-test-", dir="/var/tmp"))
         self.home.chmod(0o755)
         self.bundles = BUNDLES if bundles is None else self.home / "bundles"
@@ -172,7 +173,7 @@ class Server(Client):
 
     def start(self):
         with open(self.home / "serve.log", "ab") as log:
-            command = [BUILD / "squashbox", "serve", "--front", self.front]
+            command = [*self.wrapper, BUILD / "squashbox", "serve", "--front", self.front]
             self.process = subprocess.Popen(command, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         wait_until(lambda: self.process.poll() is not None or self.is_up(), "the server to start")
         assert self.process.poll() is None, self.log()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import bundles
 import host
 import pytest
-from harness import BUILD, EXECUTE, FRONTS, Server, at_once, program, stdout, wait_until
+from harness import EXECUTE, FRONTS, Server, at_once, program, stdout, wait_until
 
 
 def start(start_server, front=FRONTS[0], **settings):
@@ -149,11 +149,9 @@ def test_a_full_disk_fails_only_what_needs_it(front):
     server = Server(front, bundles=[], log_file="/dev/full")
     bundles.bash_as(server.bundles, "a")
     (server.home / "run").mkdir(exist_ok=True)
-    script = f"mount -t tmpfs -o size=1m,mode=755 none {server.home}/run; exec {BUILD}/squashbox serve --front {front}"
-    with open(server.home / "serve.log", "wb") as log:
-        server.process = subprocess.Popen(["unshare", "--mount", "sh", "-ec", script], env=server.env, stderr=log)
-    try:
-        wait_until(server.answers, "the server")
+    script = 'mount -t tmpfs -o size=1m,mode=755 none "$0"; exec "$@"'
+    server.wrapper = ["unshare", "--mount", "sh", "-ec", script, server.home / "run"]
+    with server:
         with (
             open("/dev/zero", "rb") as zeros,
             open(f"/proc/{server.process.pid}/root{server.home}/run/filler", "wb", 0) as filler,
@@ -164,5 +162,3 @@ def test_a_full_disk_fails_only_what_needs_it(front):
         # A web server that spools large bodies to that disk must say why it cannot.
         large = server.post(EXECUTE, {**program("a", "wc -c"), "stdin": "x" * 8_000_000})
         assert "disk" in large.json["message"] if large.status >= 500 else stdout(large.json) == "8000000\n"
-    finally:
-        server.close()
