@@ -3,9 +3,8 @@
 #include "engine/judge/checker.h"
 #include "engine/judge/test.h"
 #include "lib/scope.h"
+#include "lib/thread.h"
 #include "lib/units.h"
-
-#define LANE_STACK_BYTES MIB
 
 /* A thread that runs tests beside the caller's own, with a ticket of its own. */
 struct lane {
@@ -45,13 +44,8 @@ static void *run_lane(void *argument)
 
 static void start_lane(struct lane *lane)
 {
-	if (lane->started && pthread_tryjoin_np(lane->thread, NULL) != 0)
-		return;
-	pthread_attr_t attributes;
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, LANE_STACK_BYTES);
-	lane->started = pthread_create(&lane->thread, &attributes, run_lane, lane) == 0;
-	pthread_attr_destroy(&attributes);
+	if (!lane->started || pthread_tryjoin_np(lane->thread, NULL) == 0)
+		lane->started = thread_start(&lane->thread, run_lane, lane) == 0;
 }
 
 static void run_tests(struct caller *caller, const struct plan *plan, struct ledger *ledger)
@@ -188,9 +182,15 @@ int judge_run(struct caller *caller, const struct job *job, const struct judging
 	return status;
 }
 
+const char *test_fault(const struct test_result *result)
+{
+	return *result->checker_fault ? result->checker_fault : result->run.fault;
+}
+
 void judge_result_free(struct judge_result *result)
 {
-	result->job.run = STAGE_SKIPPED;
+	if (result->deciding)
+		result->job.run = STAGE_SKIPPED;
 	job_result_free(&result->job);
 	for (size_t i = 0; i < result->count; i++)
 		test_result_free(&result->tests[i]);

@@ -39,7 +39,7 @@ struct judging {
 };
 
 struct judge_result {
-	struct job_result job; /* its `run` is borrowed from `deciding` */
+	struct job_result job; /* its `run` is borrowed from `deciding`, if there is one */
 	struct test_result *tests;
 	size_t count, passed;
 	/* The first that failed, else the first that was skipped, else the last. */
@@ -59,5 +59,7 @@ struct program checker_default(const struct settings *settings, const struct lan
 [[nodiscard]] int judge_run(struct caller *caller, const struct job *job,
 			    const struct judging *judging, struct judge_result *result,
 			    struct error *err);
+/* Why a test has VERDICT_CHECKER_ERROR or VERDICT_INTERNAL_ERROR, or NULL. */
+const char *test_fault(const struct test_result *result);
 void judge_result_free(struct judge_result *result);
 #define auto_judge_result __attribute__((cleanup(judge_result_free)))

@@ -14,4 +14,10 @@ libsquashbox_a_SOURCES += \
 	engine/judge/test.c \
 	engine/judge/test.h \
 	engine/judge/trial.c \
-	engine/judge/trial.h
+	engine/judge/trial.h \
+	fcgi/native/events.c \
+	fcgi/native/events.h \
+	fcgi/native/judging.c \
+	fcgi/native/judging.h \
+	lib/thread.c \
+	lib/thread.h

@@ -4,6 +4,8 @@
 
 #include "fcgi/native/native.h"
 
+#define MAX_VARIABLES 256
+
 void read_language(struct reader *reader, const struct place *object, const struct catalog *catalog,
 		   struct language_choice *choice)
 {
@@ -59,7 +61,9 @@ static void read_file(struct reader *reader, const struct place *place, struct j
 	    file_name_check(reader->arena, json_bytes(name.value), &file->name, &err) < 0)
 		reader_adopt(reader, &name, &err);
 	if (reader_has(reader, &content, json_type_string, true))
-		read_encoded(reader, place, "content", "encoding", &file->content);
+		read_encoded(reader, place, "content",
+			     read_encoding(reader, place, "encoding", ENCODING_UTF8),
+			     &file->content);
 }
 
 void read_files(struct reader *reader, const struct place *object, struct job_files *files)
@@ -83,7 +87,8 @@ void fault_file_name(struct reader *reader, const struct place *object, size_t i
 	reader_adopt(reader, &name, err);
 }
 
-void read_program_files(struct reader *reader, const struct place *object, struct program *program)
+static void read_program_files(struct reader *reader, const struct place *object,
+			       struct program *program)
 {
 	struct place list = place_field(object, "files");
 	int faults_before = reader->faults;
@@ -98,4 +103,22 @@ void read_program_files(struct reader *reader, const struct place *object, struc
 	if (reader->faults == faults_before && program->language &&
 	    program_name_files(program, reader->arena, &culprit, &err) < 0)
 		fault_file_name(reader, object, culprit, &err);
+}
+
+static void read_env(struct reader *reader, const struct place *object, struct strings *env)
+{
+	struct place place = place_field(object, "env");
+	struct error err;
+	if (reader_has(reader, &place, json_type_object, false) &&
+	    (json_get_variables(object->value, "env", MAX_VARIABLES, reader->arena, env, &err) <
+		     0 ||
+	     program_check_arguments(*env, "env", &err) < 0))
+		reader_adopt(reader, &place, &err);
+}
+
+void read_program(struct reader *reader, const struct place *object, struct program *program)
+{
+	read_program_files(reader, object, program);
+	read_arguments(reader, object, "compile_args", &program->compile_args);
+	read_env(reader, object, &program->env);
 }

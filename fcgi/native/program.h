@@ -1,4 +1,4 @@
-/* The fields that describe a program: language, version and files. */
+/* The fields that describe a program: its language, its files and how they are built. */
 #pragma once
 
 #include "engine/program.h"
@@ -21,8 +21,9 @@ void read_language(struct reader *reader, const struct place *object, const stru
 
 /* Reads the `files` of `object`. A file without a name gets a NULL one. */
 void read_files(struct reader *reader, const struct place *object, struct job_files *files);
-/* Reads the `files` of a program, at least one, and names them if its language is known. */
-void read_program_files(struct reader *reader, const struct place *object, struct program *program);
+/* Reads `compile_args`, `env` and at least one file, and names the files if the language is known.
+ */
+void read_program(struct reader *reader, const struct place *object, struct program *program);
 /* Records a fault in the name of one of the `files` of `object`. */
 void fault_file_name(struct reader *reader, const struct place *object, size_t index,
 		     const struct error *err);

@@ -176,12 +176,18 @@ int64_t read_limit(struct reader *reader, const struct place *object, const char
 	return range.fallback;
 }
 
-void read_encoded(struct reader *reader, const struct place *object, const char *field,
-		  const char *encoding_field, struct bytes *out)
+enum encoding read_encoding(struct reader *reader, const struct place *object, const char *field,
+			    enum encoding fallback)
 {
-	int encoding = ENCODING_UTF8;
+	int encoding = fallback;
+	read_choice(reader, object, field, encoding_names, ENCODING_COUNT, &encoding);
+	return encoding;
+}
+
+void read_encoded(struct reader *reader, const struct place *object, const char *field,
+		  enum encoding encoding, struct bytes *out)
+{
 	struct place place = place_field(object, field);
-	read_choice(reader, object, encoding_field, encoding_names, ENCODING_COUNT, &encoding);
 	if (reader_has(reader, &place, json_type_string, false) &&
 	    !encoding_decode(reader->arena, encoding, json_bytes(place.value), out))
 		reader_fault(reader, &place, NULL, "is not valid %s", encoding_names[encoding]);

@@ -47,9 +47,10 @@ void read_choice(struct reader *reader, const struct place *object, const char *
 /* A number above 0, rounded up. Unlike the others, it always gives a value. */
 int64_t read_limit(struct reader *reader, const struct place *object, const char *field,
 		   struct limit_range range);
-/* A string in the encoding that `encoding_field` names. */
+enum encoding read_encoding(struct reader *reader, const struct place *object, const char *field,
+			    enum encoding fallback);
 void read_encoded(struct reader *reader, const struct place *object, const char *field,
-		  const char *encoding_field, struct bytes *out);
+		  enum encoding encoding, struct bytes *out);
 /* A list of command-line arguments. */
 void read_arguments(struct reader *reader, const struct place *object, const char *field,
 		    struct strings *out);

@@ -14,7 +14,7 @@ static const char *const statuses[VERDICT_COUNT] = {
 	[VERDICT_INTERNAL_ERROR] = "XX",
 };
 
-json_object *native_stage_reply(const struct stage_result *stage, enum encoding encoding)
+static json_object *stage_reply(const struct stage_result *stage, enum encoding encoding)
 {
 	char signal[16];
 	json_object *reply = json_object_new_object();
@@ -50,7 +50,7 @@ static int add_files(json_object *reply, const struct stage_result *run, struct 
 	return 0;
 }
 
-json_object *native_job_reply(const struct native_request *request, const struct job_result *result,
+static json_object *job_reply(const struct native_request *request, const struct job_result *result,
 			      struct error *err)
 {
 	const struct language *language = request->job.program.language;
@@ -61,10 +61,13 @@ json_object *native_job_reply(const struct native_request *request, const struct
 	json_add_text(reply, "status", statuses[result->verdict]);
 	json_add_text(reply, "verdict", verdict_names[result->verdict]);
 	json_add_seconds(reply, "queue_time", result->queue_us);
-	if (language_is_compiled(language))
-		json_add(reply, "compile",
-			 native_stage_reply(&result->build.compile, request->output_encoding));
-	json_add(reply, "run", native_stage_reply(&result->run, request->output_encoding));
+	if (language_is_compiled(language)) {
+		json_object *compile =
+			json_add(reply, "compile",
+				 stage_reply(&result->build.compile, request->output_encoding));
+		json_add_bool(compile, "cached", result->build.cached);
+	}
+	json_add(reply, "run", stage_reply(&result->run, request->output_encoding));
 	if (request->job.fetch.count && add_files(reply, &result->run, err) < 0)
 		return NULL;
 	if (job_fault(result))
@@ -72,4 +75,35 @@ json_object *native_job_reply(const struct native_request *request, const struct
 	if (!reply)
 		error_set(err, ERROR_SYSTEM, 0, "out of memory");
 	return json_object_get(reply);
+}
+
+json_object *native_test_reply(const struct native_request *request, size_t index,
+			       const struct test_result *test)
+{
+	const struct judging *judging = &request->judging;
+	json_object *reply = stage_reply(&test->run, request->output_encoding);
+	json_add_text(reply, "name", judging->tests[index].name);
+	if (judging->checker || judging->interactor)
+		json_add_bytes(reply, "checker_message",
+			       output_bytes(&test->checker_message, ENCODING_UTF8), ENCODING_UTF8);
+	else
+		json_add(reply, "checker_message", NULL);
+	if (test_fault(test))
+		json_add_text(reply, "message", test_fault(test));
+	return reply;
+}
+
+json_object *native_reply(const struct native_request *request, const struct judge_result *result,
+			  struct error *err)
+{
+	json_object *reply = job_reply(request, &result->job, err);
+	if (!reply || !result->count)
+		return reply;
+	if (test_fault(result->deciding))
+		json_add_text(reply, "message", test_fault(result->deciding));
+	json_add_int(reply, "passed", (int64_t)result->passed);
+	json_object *tests = json_add(reply, "tests", json_object_new_array());
+	for (size_t i = 0; i < result->count; i++)
+		json_add(tests, NULL, native_test_reply(request, i, &result->tests[i]));
+	return reply;
 }

@@ -3,7 +3,8 @@
 
 #include "fcgi/native/request.h"
 
-json_object *native_stage_reply(const struct stage_result *stage, enum encoding encoding);
-/* Returns NULL on failure. */
-json_object *native_job_reply(const struct native_request *request, const struct job_result *result,
-			      struct error *err);
+json_object *native_test_reply(const struct native_request *request, size_t index,
+			       const struct test_result *test);
+/* Without tests, only the result's `job` is read. Returns NULL on failure. */
+json_object *native_reply(const struct native_request *request, const struct judge_result *result,
+			  struct error *err);

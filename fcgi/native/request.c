@@ -1,9 +1,7 @@
 #include "fcgi/native/request.h"
 
+#include "fcgi/native/judging.h"
 #include "fcgi/native/native.h"
-#include "fcgi/native/program.h"
-
-#define MAX_VARIABLES 256
 
 static void read_limits(struct reader *reader, const struct place *body, struct program *program)
 {
@@ -18,16 +16,6 @@ static void read_limits(struct reader *reader, const struct place *body, struct 
 				   read_limit(reader, body, timeouts[kind], timeout));
 		program->limits[kind].memory_kb = read_limit(reader, body, memories[kind], memory);
 	}
-}
-
-static void read_env(struct reader *reader, const struct place *body, struct strings *env)
-{
-	struct place place = place_field(body, "env");
-	struct error err;
-	if (reader_has(reader, &place, json_type_object, false) &&
-	    (json_get_variables(body->value, "env", MAX_VARIABLES, reader->arena, env, &err) < 0 ||
-	     program_check_arguments(*env, "env", &err) < 0))
-		reader_adopt(reader, &place, &err);
 }
 
 static void read_fetch(struct reader *reader, const struct place *body, struct strings *fetch)
@@ -50,9 +38,7 @@ static void read_output_rules(struct reader *reader, const struct place *body,
 			      struct native_request *request)
 {
 	const struct settings *settings = reader->settings;
-	int encoding = ENCODING_UTF8;
-	read_choice(reader, body, "output_encoding", encoding_names, ENCODING_COUNT, &encoding);
-	request->output_encoding = encoding;
+	request->output_encoding = read_encoding(reader, body, "output_encoding", ENCODING_UTF8);
 	request->job.output.keep_bytes =
 		read_limit(reader, body, "output_limit",
 			   limit_range(settings, &settings->default_output_bytes,
@@ -68,17 +54,19 @@ bool native_read_request(struct http *http, struct native_request *request)
 
 	struct job *job = &request->job;
 	*job = job_default(reader.settings, choice.language);
-	read_program_files(&reader, &body, &job->program);
-	read_encoded(&reader, &body, "stdin", "stdin_encoding", &job->input);
+	read_program(&reader, &body, &job->program);
+	request->input_encoding = read_encoding(&reader, &body, "stdin_encoding", ENCODING_UTF8);
+	read_encoded(&reader, &body, "stdin", request->input_encoding, &job->input);
 	read_arguments(&reader, &body, "args", &job->args);
 	read_limits(&reader, &body, &job->program);
-	read_arguments(&reader, &body, "compile_args", &job->program.compile_args);
-	read_env(&reader, &body, &job->program.env);
 	read_fetch(&reader, &body, &job->fetch);
 	read_output_rules(&reader, &body, request);
+	struct checker_languages checkers;
+	read_judging(&reader, &body, http->catalog, request, &checkers);
 
 	if (!reader.faults)
-		return check_language(http, &choice);
+		return check_language(http, &choice) && check_language(http, &checkers.checker) &&
+		       check_language(http, &checkers.interactor);
 	native_refuse(http, reader.first.kind == ERROR_INVALID ? 400 : 500, "Invalid payload",
 		      reader.details, reader.first.text);
 	return false;

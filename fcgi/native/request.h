@@ -1,12 +1,13 @@
 /* The body of POST /api/v1/execute, as a job. */
 #pragma once
 
-#include "engine/job.h"
+#include "engine/judge/judge.h"
 #include "fcgi/http.h"
 
 struct native_request {
 	struct job job;
-	enum encoding output_encoding;
+	struct judging judging; /* has no tests unless the request does */
+	enum encoding input_encoding, output_encoding;
 };
 
 /* Returns false if the request is refused, in which case it has replied. */

@@ -1,0 +1,7 @@
+/* Threads that are joined. A worker may hold thousands, so their stacks are small. */
+#pragma once
+
+#include <pthread.h>
+
+/* Returns -1 with errno set on failure. */
+[[nodiscard]] int thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
