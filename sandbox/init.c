@@ -1,6 +1,7 @@
 #include "sandbox/init.h"
 
 #include <net/if.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -72,8 +73,14 @@ static int set_fixed_limits(struct error *err)
 static int set_up_network(struct error *err)
 {
 	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+	/* With 127.0.0.1 alone, glibc's AI_ADDRCONFIG finds no IPv4, and "localhost" does not
+	 * resolve. */
+	struct ifreq alias = { .ifr_name = "lo:1" };
+	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK + 1) } };
+	memcpy(&alias.ifr_addr, &address, sizeof address);
 	auto_close int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	if (fd < 0 || ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 || sethostname("box", 3) < 0)
+	if (fd < 0 || ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 ||
+	    ioctl(fd, SIOCSIFADDR, &alias) < 0 || sethostname("box", 3) < 0)
 		return fail_errno(err, "set up the network");
 	return 0;
 }

@@ -19,7 +19,7 @@ struct launcher {
 
 enum launcher_outcome {
 	LAUNCHER_WORKER_GONE,
-	LAUNCHER_SIGNALLED, /* SIGTERM, SIGINT or SIGHUP; call launcher_serve again to go on */
+	LAUNCHER_SIGNALLED, /* SIGTERM, INT, HUP or QUIT; call launcher_serve again to go on */
 };
 
 /* Joins the pool, blocks those signals, and confines this process to the seccomp allow list.
