@@ -40,6 +40,12 @@ def go_test_file(row: Row, solution: str) -> str:
     return "\n".join(["package main", *(f'import "{path}"' for path in used), body])
 
 
+def seeded_rust(row: Row, solution: str) -> str:
+    """Task 32's solution never converges on some random inputs, so both sides get the same ones."""
+    seeded = "<rand::rngs::StdRng as rand::SeedableRng>::seed_from_u64(0)"
+    return concatenate(row, solution).replace("rand::thread_rng()", seeded)
+
+
 def csharp_program(row: Row, solution: str) -> str:
     return concatenate(row, solution) + CSHARP_COMPARISON
 
@@ -47,7 +53,7 @@ def csharp_program(row: Row, solution: str) -> str:
 SUITES = [
     Suite("humanevalpack/go", "go-test", at_least=82, assemble=go_test_file),
     Suite("humanevalpack/java", "java", at_least=82),
-    Suite("humanevalpack/rust", "rust-test", at_least=82),
+    Suite("humanevalpack/rust", "rust-test", at_least=82, assemble=seeded_rust),
     Suite("mbxp/csharp", "csharp", at_least=30, assemble=csharp_program, slow=True),
     Suite("mbxp/java", "java", at_least=30, slow=True),
     Suite("mbxp/kotlin", "kotlin", at_least=30, slow=True),
