@@ -1,2 +1,45 @@
 libsquashbox_a_SOURCES += \
-	fcgi/piston/routes.c
+	engine/layer.c \
+	engine/layer.h \
+	engine/session.c \
+	engine/session.h \
+	engine/session_calls.c \
+	engine/session_log.c \
+	engine/session_log.h \
+	engine/session_table.c \
+	engine/session_table.h \
+	engine/tunnel.c \
+	engine/tunnel.h \
+	fcgi/piston/execute.c \
+	fcgi/piston/files.c \
+	fcgi/piston/files.h \
+	fcgi/piston/piston.h \
+	fcgi/piston/profile.c \
+	fcgi/piston/profile.h \
+	fcgi/piston/reply.c \
+	fcgi/piston/reply.h \
+	fcgi/piston/request.c \
+	fcgi/piston/request.h \
+	fcgi/piston/requirements.c \
+	fcgi/piston/requirements.h \
+	fcgi/piston/requirements_parse.c \
+	fcgi/piston/routes.c \
+	fcgi/piston/runtimes.c \
+	fcgi/piston/session.c \
+	fcgi/piston/session_job.c \
+	fcgi/piston/session_job.h
+
+squashbox_SOURCES += \
+	cli/proxy.c \
+	cli/proxy_index.c \
+	cli/proxy_index.h
+
+check_PROGRAMS += tests/unit/test_requirements tests/unit/test_sessions
+
+# The installer is built into the program as a list of bytes, so it suits every Python bundle.
+fcgi/piston/install.py.inc: fcgi/piston/install.py
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@.new && mv $@.new $@
+
+fcgi/piston/requirements.$(OBJEXT): fcgi/piston/install.py.inc
+EXTRA_DIST += fcgi/piston/install.py
+DISTCLEANFILES = fcgi/piston/install.py.inc

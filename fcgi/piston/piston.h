@@ -1,0 +1,14 @@
+/* Piston's API v2, and the sessions that ScripticX adds to it. */
+#pragma once
+
+#include "fcgi/routes.h"
+
+int piston_banner(struct http *http, struct error *err);
+int piston_runtimes(struct http *http, struct error *err);
+int piston_packages(struct http *http, struct error *err);
+int piston_execute(struct http *http, struct error *err);
+int piston_session_poll(struct http *http, struct error *err);
+int piston_session_act(struct http *http, struct error *err);
+
+/* Replies {"message"}. */
+void piston_say(struct http *http, int status, const char *message);

@@ -1,0 +1,200 @@
+/* GET and POST /api/v2/session */
+#include <ctype.h>
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "fcgi/piston/piston.h"
+#include "fcgi/piston/session_job.h"
+#include "lib/keys.h"
+#include "lib/scope.h"
+
+#define TOKEN_RANDOM_BYTES 24
+#define MAX_NODE_NAME_SIZE 64
+#define MAX_SEQUENCE 1000000000
+
+static void *tend_forever(void *sessions)
+{
+	for (;;)
+		sessions_tend(sessions);
+	return NULL;
+}
+
+/* They are opened by the first call that this worker gets. Returns NULL on failure. */
+static struct sessions *worker_sessions(const struct server *server, struct error *err)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct sessions *opened;
+	pthread_mutex_lock(&lock);
+	if (!opened) {
+		opened = sessions_open(server->engine.shared_dir, server->settings->max_sessions,
+				       err);
+		if (opened && server_start_thread(tend_forever, opened) < 0) {
+			error_set_errno(err, "start a thread");
+			sessions_close(opened);
+			opened = NULL;
+		}
+	}
+	struct sessions *sessions = opened;
+	pthread_mutex_unlock(&lock);
+	return sessions;
+}
+
+/* The key and the end user are part of the id, so a token finds nothing for anybody else. */
+static struct session_id id_of(const struct http *http, const char *token)
+{
+	const char *parts[] = { http_param(http, "SQUASHBOX_KEY"),
+				http_param(http, "HTTP_X_SCRIPTICX_USER"), token };
+	struct session_id id;
+	crypto_generichash_state hash;
+	crypto_generichash_init(&hash, NULL, 0, sizeof id.bytes);
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		crypto_generichash_update(&hash, (const unsigned char *)parts[i],
+					  strlen(parts[i]) + 1);
+	crypto_generichash_final(&hash, id.bytes, sizeof id.bytes);
+	return id;
+}
+
+static struct session_id sent_id(const struct http *http)
+{
+	return id_of(http, http_param(http, "HTTP_X_SCRIPTICX_SESSION"));
+}
+
+/* A balancer finds the node by what stands before the dot. */
+static int make_token(struct http *http, const char **token, struct error *err)
+{
+	const char *node = http->server->settings->node_name;
+	bool valid = *node && strlen(node) <= MAX_NODE_NAME_SIZE;
+	for (const char *letter = node; *letter; letter++)
+		valid &= isalnum((unsigned char)*letter) || *letter == '-';
+	if (!valid)
+		return fail(err, "the node_name setting must be up to %d letters, digits and '-'",
+			    MAX_NODE_NAME_SIZE);
+	unsigned char random[TOKEN_RANDOM_BYTES];
+	char text[2 * sizeof random + 1];
+	randombytes_buf(random, sizeof random);
+	*token = arena_printf(&http->arena, "%s.%s", node,
+			      sodium_bin2hex(text, sizeof text, random, sizeof random));
+	return *token ? 0 : fail_memory(err);
+}
+
+static int start(struct http *http, struct sessions *sessions, struct error *err)
+{
+	if (http->server->draining) {
+		http_add_header(http, "Retry-After", "1");
+		piston_say(http, 503, "the server is shutting down; try again");
+		return 0;
+	}
+	/* No key's name starts with a colon, so the user shares a rate with none. */
+	char user[KEY_NAME_SIZE] = ":";
+	sodium_bin2hex(user + 1, sizeof user - 1, id_of(http, "").bytes, (sizeof user - 2) / 2);
+	const char *token;
+	if (make_token(http, &token, err) < 0)
+		return -1;
+	struct session_id id = id_of(http, token);
+	if (session_job_start(http, sessions, &id, user, err) < 0)
+		return -1;
+	json_object *reply = json_object_new_object();
+	json_add_text(reply, "token", token);
+	json_add_int(reply, "expiresInMs", http->caller.settings->session_lifetime_ms);
+	http_reply(http, 200, reply);
+	return 0;
+}
+
+static int read_input(json_object *body, struct session_input *input, struct error *err)
+{
+	double sequence = 0;
+	if (json_get_number(body, "sequence", &sequence, err) < 0 || sequence < 1 ||
+	    sequence > MAX_SEQUENCE || sequence != floor(sequence))
+		return fail_invalid(err, "sequence is required as a whole number from 1");
+	*input = (struct session_input){ .sequence = (int64_t)sequence };
+	if (json_get_bytes(body, "text", &input->text, err) < 0 ||
+	    json_get_bool(body, "eof", &input->is_last, err) < 0)
+		return -1;
+	if (input->text.size > SESSION_MAX_INPUT_BYTES)
+		return fail_invalid(err, "text cannot exceed %d bytes", SESSION_MAX_INPUT_BYTES);
+	return 0;
+}
+
+int piston_session_act(struct http *http, struct error *err)
+{
+	enum {
+		START,
+		INPUT,
+		STOP
+	};
+	static const char *const actions[] = { "start", "input", "stop" };
+	int action;
+	if (json_get_choice(http->body, "action", actions, COUNT_OF(actions), &action, err) <= 0)
+		return fail_invalid(err, "action must be one of start, input, stop");
+	struct sessions *sessions = worker_sessions(http->server, err);
+	if (!sessions)
+		return -1;
+	if (action == START)
+		return start(http, sessions, err);
+	struct session_id id = sent_id(http);
+	struct session_input input;
+	if (action == STOP && sessions_stop(sessions, &id, err) < 0)
+		return -1;
+	if (action == INPUT && (read_input(http->body, &input, err) < 0 ||
+				sessions_send(sessions, &id, &input, err) < 0))
+		return -1;
+	json_object *reply = json_object_new_object();
+	json_add_bool(reply, "ok", true);
+	http_reply(http, 200, reply);
+	return 0;
+}
+
+static int read_after(const char *query, int64_t *after, struct error *err)
+{
+	static const char name[] = "after=";
+	*after = 0;
+	while (*query && strncmp(query, name, strlen(name)) != 0) {
+		query += strcspn(query, "&");
+		query += *query == '&';
+	}
+	if (!*query)
+		return 0;
+	const char *digits = query + strlen(name);
+	char *end;
+	*after = strtoll(digits, &end, 10);
+	if (!isdigit((unsigned char)*digits) || (*end && *end != '&'))
+		return fail_invalid(err, "after must be a whole number from 0");
+	return 0;
+}
+
+static json_object *poll_reply(const struct session_state *state, struct session_events events)
+{
+	static const char *const phases[PHASE_COUNT] = { "starting", "installing", "compiling",
+							 "running",  "exited",	   "error" };
+	static const char *const streams[EVENT_STREAM_COUNT] = { "stdout", "stderr", "system" };
+	json_object *reply = json_object_new_object();
+	json_add_text(reply, "phase", phases[state->phase]);
+	json_add(reply, "code", state->code < 0 ? NULL : json_object_new_int(state->code));
+	if (*state->message)
+		json_add_text(reply, "message", state->message);
+	json_object *list = json_add(reply, "events", json_object_new_array());
+	for (size_t i = 0; i < events.count; i++) {
+		json_object *event = json_add(list, NULL, json_object_new_object());
+		json_add_int(event, "seq", events.items[i].number);
+		json_add_text(event, "stream", streams[events.items[i].stream]);
+		json_add_bytes(event, "text", events.items[i].text, ENCODING_UTF8);
+	}
+	return reply;
+}
+
+int piston_session_poll(struct http *http, struct error *err)
+{
+	struct sessions *sessions = worker_sessions(http->server, err);
+	struct session_id id = sent_id(http);
+	struct session_state state;
+	struct session_events events;
+	int64_t after;
+	if (!sessions || read_after(http->query, &after, err) < 0 ||
+	    sessions_poll(sessions, &id, after, &http->arena, &state, &events, err) < 0)
+		return -1;
+	/* The token is in a header, so a cache would take all sessions' polls for one. */
+	http_add_header(http, "Cache-Control", "no-store");
+	http_reply(http, 200, poll_reply(&state, events));
+	return 0;
+}

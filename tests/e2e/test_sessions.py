@@ -1,0 +1,222 @@
+"""Interactive sessions."""
+
+import os
+import re
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from harness import at_once, wait_until
+from piston_api import SESSION, Session, execute, refusal, start_body
+
+WAITS = "echo ready; exec cat"
+
+
+def with_settings(server, request, **settings):
+    name = re.sub(r"\W", "-", request.node.name)[-48:].strip("-_")
+    return server.with_key(server.add_key(name, "--rate", "none", **settings))
+
+
+def descendants(pid, name):
+    found = []
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        try:
+            for child in children.read_text().split():
+                found += [int(child)] * (Path(f"/proc/{child}/comm").read_text().strip() == name)
+                found += descendants(child, name)
+        except OSError:
+            continue  # It has just ended.
+    return found
+
+
+def test_one_process_takes_all_input(server):
+    source = "import os, sys\nfirst = input(), os.urandom(8)\nprint(input('Name? '), first[0], repr(sys.stdin.read()))"
+    with Session(server, "python", source, stdin="preset\n") as session:
+        assert re.fullmatch(r"node\.[0-9a-f]{48}", session.started["token"])
+        assert session.started["expiresInMs"] == 300000
+        session.wait_for("Name? ")
+        assert session.poll() == {"phase": "running", "code": None, "events": []}
+        session.send("Ana\n")
+        assert session.act(action="input", sequence=1, text="again\n", eof=False).json == {"ok": True}
+        session.send("\n")
+        session.send("é", eof=True)
+        session.send("", eof=True)
+        ending = session.end()
+        assert (ending["phase"], ending["code"], "message" in ending) == ("exited", 0, False)
+        assert session.text == {"stdout": "Name? Ana preset '\\né'\n", "stderr": "", "system": ""}
+        assert "".join(event["text"] for event in session.get(0).json["events"]) == session.text["stdout"]
+        assert session.act(action="stop").json == {"ok": True}
+
+
+def test_a_printf_prompt_shows_and_early_input_waits(one_server):
+    source = '#include <stdio.h>\nint main(){int a, b; scanf("%d", &a); printf("b? "); scanf("%d", &b); return a + b;}'
+    with Session(one_server, "c", source) as session:
+        session.send("3\n")
+        session.wait_for("b? ")
+        session.send("4\n")
+        assert session.end()["code"] == 7 and session.text["stdout"] == "b? "
+
+
+def test_a_character_is_never_split_between_events(one_server):
+    with Session(one_server, "bash", r"printf 'a\xe2\x82'; read; printf '\xac\xe2'; printf e >&2") as session:
+        session.wait_for("a")
+        session.send("\n")
+        session.end()
+        assert (session.text["stdout"], session.text["stderr"]) == ("a€\ufffd", "e")
+
+
+def test_a_token_belongs_to_its_key_and_user(server):
+    other_key = server.add_key("session-stranger")
+    with Session(server, "bash", WAITS) as session:
+        token = session.started["token"]
+        strangers = [
+            {"headers": {**session.headers, "x-scripticx-user": "bob"}},
+            {"headers": {"x-scripticx-session": token}},
+            {"headers": session.headers, "key": other_key},
+            {"headers": {**session.headers, "x-scripticx-session": token[:-1]}},
+            {"headers": {"x-scripticx-user": "ana"}},
+        ]
+        for stranger in strangers:
+            for reply in (
+                server.get(SESSION + "?after=0", **stranger),
+                server.post(SESSION, {"action": "input", "sequence": 1, "text": "theirs\n"}, **stranger),
+                server.post(SESSION, {"action": "stop"}, **stranger),
+            ):
+                assert refusal(reply) == (404, "the session does not exist, or has expired")
+        session.send("mine\n")
+        session.wait_for("ready\nmine\n")
+
+
+def test_bad_calls_name_their_fault_and_lose_nothing(one_server):
+    with Session(one_server, "bash", "cat; echo closed; sleep 60") as session:
+        for body, word in [
+            ({"action": "resume"}, "action"),
+            ({"action": "start"}, "execution"),
+            (start_body("bash", "", mode="debug"), "mode"),
+            (start_body("bash", "", mode="install"), "Python"),
+            (start_body("cobol", ""), "cobol-* runtime is unknown"),
+            (start_body("bash", "#" * (1 << 20), stdin="x"), "1048576 bytes"),
+            ({"action": "input", "text": "a"}, "sequence"),
+            ({"action": "input", "sequence": 1.5}, "sequence"),
+            ({"action": "input", "sequence": 2, "text": "a"}, "sequence must be 1"),
+            ({"action": "input", "sequence": 1, "text": 1}, "text"),
+            ({"action": "input", "sequence": 1, "text": "a" * 65537}, "65536"),
+        ]:
+            status, message = refusal(session.act(**body))
+            assert status == 400 and word in message
+        assert {session.get(after).status for after in ("-1", "x", "1x", "")} == {400}
+        assert session.get(10**30).json["events"] == []
+        session.send("€" * 16000, eof=True)
+        session.wait_for("€" * 16000 + "closed\n")
+        assert "closed" in refusal(session.act(action="input", sequence=2, text="late\n"))[1]
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "settings", "expected"),
+    [
+        ("c", "not C", {}, ("error", 1, "Compiling failed")),
+        ("bash", "kill -SEGV $$", {}, ("exited", None, "Caught fatal signal 11")),
+        ("bash", "while :; do :; done", {"session_cpu_ms": 100}, ("exited", None, "Time limit exceeded")),
+        ("bash", "read", {"session_wall_ms": 100}, ("exited", None, "Time limit exceeded (wall clock)")),
+        ("bash", "yes", {}, ("exited", None, "stdout length exceeded")),
+    ],
+    ids=["compile", "signal", "cpu", "wall", "output"],
+)
+def test_endings(one_server, request, language, source, settings, expected):
+    with Session(with_settings(one_server, request, **settings), language, source) as session:
+        ending = session.end()
+        assert (ending["phase"], ending["code"], ending["message"]) == expected
+        assert len(session.text["stdout"]) == (1 << 20 if source == "yes" else 0)
+        assert ("error" in session.text["stderr"]) == (language == "c")
+
+
+def test_input_that_is_not_read_is_bounded(one_server):
+    with Session(one_server, "bash", "sleep 60") as session:
+        replies = (session.act(action="input", sequence=number, text="x" * 65536) for number in range(1, 18))
+        status, message = next(refusal(reply) for reply in replies if reply.status != 200)
+        assert status in (400, 429) and "input" in message
+
+
+def test_stopped_abandoned_and_expired_programs_are_killed(start_server):
+    server = start_server(node_name="west-2")
+
+    def programs():
+        return descendants(server.process.pid, "cat")
+
+    with Session(server, "bash", WAITS) as session:
+        assert session.started["token"].startswith("west-2.")
+        wait_until(programs)
+    wait_until(lambda: not programs(), "the stopped program to die")
+    assert session.poll()["phase"] == "exited"
+
+    abandoned = Session(server.with_key(server.add_key("idle", session_idle_ms=300)), "bash", WAITS)
+    expired = Session(server.with_key(server.add_key("brief", session_lifetime_ms=300)), "bash", WAITS)
+    wait_until(lambda: server.log().count("verdict=cancelled") == 3 and not programs(), "the programs to die")
+    assert "nobody was watching" in abandoned.poll()["message"] and expired.get().status == 404
+
+
+def test_the_number_of_sessions_is_bounded(start_server):
+    server = start_server(max_sessions=3)
+    small = server.with_key(server.add_key("small", max_key_sessions=1))
+    with Session(small, "bash", WAITS), Session(server, "bash", WAITS):
+        assert refusal(small.post(SESSION, start_body("bash", ""))) == (
+            429,
+            "this key may have 1 sessions at once; try again later",
+        )
+        with Session(server, "bash", WAITS):
+            reply = server.post(SESSION, start_body("bash", ""))
+            assert reply.status == 429 and reply.headers["Retry-After"]
+        wait_until(lambda: server.post(SESSION, start_body("bash", "")).status == 200, "room for a session")
+
+
+def test_the_profile_limits_each_users_starts(one_server, request):
+    client = with_settings(one_server, request, profile="scripticx")
+
+    def start(user):
+        return client.post(SESSION, start_body("python", "", mode="install"), headers={"x-scripticx-user": user})
+
+    assert [start("ana").status for _ in range(30)] == [200] * 30
+    # The allowance grows by one in two seconds, so a slow machine gets a few more.
+    refused = next(reply for reply in (start("ana") for _ in range(200)) if reply.status != 200)
+    assert refusal(refused) == (429, "each user may start 30 sessions a minute") and refused.headers["Retry-After"]
+    assert start("bob").status == 200
+
+
+def test_a_killed_worker_ends_only_its_own_sessions(start_server):
+    server = start_server(processes=2)
+
+    def kill_worker_of(launcher):
+        (worker,) = wait_until(lambda: descendants(launcher, "squashbox-work"), "a worker")
+        os.kill(worker, signal.SIGKILL)
+        wait_until(lambda: not Path(f"/proc/{worker}").exists(), "the worker to die")
+
+    def launchers():
+        workers = descendants(server.process.pid, "squashbox-work")
+        return len(workers) == 2 and [int(Path(f"/proc/{pid}/stat").read_text().split()[3]) for pid in workers]
+
+    with Session(server, "bash", WAITS) as session:
+        session.wait_for("ready\n")
+        wait_until(lambda: descendants(server.process.pid, "cat"), "the program")
+        other, owner = sorted(wait_until(launchers, "both workers"), key=lambda pid: descendants(pid, "cat"))
+        kill_worker_of(other)
+        session.send("alive")
+        session.wait_for("ready\nalive")
+        kill_worker_of(owner)
+        assert "lost" in session.end()["message"]
+        assert "".join(event["text"] for event in session.get(0).json["events"]) == "ready\nalive"
+
+
+def test_idle_sessions_leave_the_cpus_to_batch_jobs(start_server):
+    server = start_server(max_running=2)
+    with ExitStack() as stack:
+        sessions = at_once(lambda user: Session(server, "bash", WAITS, user=str(user)), range(100), 4)
+        for session in sessions:
+            stack.enter_context(session)
+        for session in sessions:
+            session.wait_for("ready\n")
+        assert execute(server, "bash", "echo batch")["run"]["stdout"] == "batch\n"
+        for number, session in enumerate(sessions):
+            session.send(str(number), eof=True)
+        for number, session in enumerate(sessions):
+            assert session.end()["code"] == 0 and session.text["stdout"] == f"ready\n{number}"
