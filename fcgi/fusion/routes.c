@@ -1,5 +1,70 @@
 #include "fcgi/routes.h"
 
+#include <string.h>
+
+#include "fcgi/fusion/body.h"
+#include "fcgi/fusion/fusion.h"
+#include "lib/scope.h"
+
+static void reply_detail(struct http *http, int status, const char *detail)
+{
+	json_object *reply = json_object_new_object();
+	json_add_text(reply, "detail", detail);
+	if (status == 500)
+		json_add(reply, "traceback", json_object_new_array());
+	http_reply(http, status, reply);
+}
+
+static bool is_malformed(const struct http *http, const struct error *err)
+{
+	if (http->body)
+		return !json_object_is_type(http->body, json_type_object);
+	/* A body that passes a stated limit is well-formed, and gets 400 as on every route. */
+	return err->errnum == ENODATA || (err->errnum == EILSEQ && !strstr(err->text, "more than"));
+}
+
+static void refuse(struct http *http, int status, const struct error *err)
+{
+	if (status == 400 && is_malformed(http, err))
+		body_refuse(http, err);
+	else /* verl retries 504 alone, and counts any other error as a wrong answer. */
+		reply_detail(http, status == 429 || status == 503 ? 504 : status, err->text);
+}
+
+static int64_t queue_depth(const struct settings *settings)
+{
+	return settings->fusion_queue_depth;
+}
+
+static const struct dialect dialect = { .refuse = refuse,
+					.waits_for_rate = true,
+					.queue_depth = queue_depth };
+
+static int ping(struct http *http, [[maybe_unused]] struct error *err)
+{
+	http_reply(http, 200, json_object_new_string("pong"));
+	return 0;
+}
+
+static int wrong_method(struct http *http, [[maybe_unused]] struct error *err)
+{
+	reply_detail(http, 405, "Method Not Allowed");
+	return 0;
+}
+
+#define ROUTE(verb, where, handler, body)                                    \
+	{ .method = (verb),                                                  \
+	  .path = (where),                                                   \
+	  .handle = (handler),                                               \
+	  .dialect = &dialect,                                               \
+	  .input = (body) },                                                 \
+	{                                                                    \
+		.path = (where), .handle = wrong_method, .dialect = &dialect \
+	}
+
+/* Every POST takes a place in the queue, so that one over its key's rate waits. */
 const struct route fusion_routes[] = {
+	ROUTE("POST", "/run_code", fusion_run_code, INPUT_JOB),
+	ROUTE("GET", "/v1/ping", ping, INPUT_NONE),
 	{ 0 },
 };

@@ -1,0 +1,15 @@
+/* The handlers of SandboxFusion's routes. */
+#pragma once
+
+#include "fcgi/fusion/run.h"
+#include "fcgi/http.h"
+
+[[nodiscard]] int fusion_run_code(struct http *http, struct error *err);
+
+/* Reads the fields that /run_code and /run_jupyter share, from a body that has been checked. */
+struct run_request fusion_read_run(json_object *body);
+/* `fallback` if the field is unset. */
+double fusion_read_timeout(json_object *body, const char *field, double fallback);
+/* The reply to a run that failed, for the caller to add its results to. Returns NULL if the failure
+ * calls for an HTTP error instead. */
+json_object *fusion_sandbox_error(const struct http *http, const struct error *err);

@@ -1,0 +1,89 @@
+#include "fcgi/fusion/ids.h"
+
+#include <string.h>
+
+#include "lib/scope.h"
+
+#define DIALECT "fusion"
+
+static const struct id_rules known[] = {
+	{ "bash", .bundle = "bash" },
+	{ "codewars_cpp", .bundle = "codewars-cpp" },
+	{ "codewars_go", .bundle = "codewars-go" },
+	{ "codewars_go_test", .bundle = "codewars-go" },
+	{ "codewars_java", .bundle = "codewars-java" },
+	{ "codewars_javascript", .bundle = "codewars-javascript" },
+	{ "codewars_jest", .bundle = "codewars-javascript" },
+	{ "codewars_junit", .bundle = "codewars-java" },
+	{ "codewars_python", .bundle = "codewars-python" },
+	{ "codewars_rust", .bundle = "codewars-rust" },
+	{ "cpp", .bundle = "gcc" },
+	{ "csharp", .bundle = "dotnet", .single_step = true, .replaces_file = true },
+	{ "cuda", .bundle = "cuda" },
+	{ "D_ut", .bundle = "d" },
+	{ "go", .bundle = "go" },
+	{ "go_test", .bundle = "go", .single_step = true },
+	{ "java", .bundle = "java", .replaces_file = true },
+	{ "jest", .bundle = "nodejs" },
+	{ "julia", .bundle = "julia" },
+	{ "junit", .bundle = "java" },
+	{ "kotlin_script", .bundle = "kotlin", .single_step = true },
+	{ "lean", .bundle = NULL },
+	{ "lua", .bundle = "lua" },
+	{ "nodejs", .bundle = "nodejs" },
+	{ "perl", .bundle = "perl" },
+	{ "php", .bundle = "php", .opening = "<?php" },
+	{ "pytest", .bundle = "python" },
+	{ "python", .bundle = "python" },
+	{ "python_gpu", .bundle = "python-gpu" },
+	{ "R", .bundle = "r" },
+	{ "racket", .bundle = "racket" },
+	{ "ruby", .bundle = "ruby" },
+	{ "rust", .bundle = "rust" },
+	{ "scala", .bundle = "scala", .needs_object = true },
+	{ "sql", .bundle = NULL },
+	{ "swift", .bundle = "swift" },
+	{ "typescript", .bundle = "nodejs" },
+	{ "verilog", .bundle = "verilog" },
+};
+
+const struct id_rules *id_rules(const char *id)
+{
+	static const struct id_rules plain = { 0 };
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (strcmp(known[i].id, id) == 0)
+			return &known[i];
+	return &plain;
+}
+
+/* Unlike the catalog's, this API's ids are case-sensitive. */
+bool id_is_known(const struct catalog *catalog, const char *id)
+{
+	for (const struct language *each = NULL; (each = catalog_next(catalog, DIALECT, each));) {
+		if (strcmp(each->id, id) == 0)
+			return true;
+		for (size_t i = 0; i < each->aliases.count; i++)
+			if (strcmp(each->aliases.items[i], id) == 0)
+				return true;
+	}
+	return id_rules(id)->id;
+}
+
+const struct language *id_find(const struct catalog *catalog, const struct settings *settings,
+			       const char *id, struct error *err)
+{
+	const struct language *language = NULL;
+	enum lookup outcome =
+		catalog_find(catalog, settings, DIALECT, id, "latest", &language, err);
+	const char *bundle = id_rules(id)->bundle;
+	if (outcome == LOOKUP_NOT_INSTALLED && bundle)
+		error_set(err, ERROR_INVALID, 0,
+			  "language '%s' is not installed; the operator can add it with "
+			  "`squashbox install %s`. %s",
+			  id, bundle, buffer_text(&catalog->faults));
+	else if (outcome == LOOKUP_NOT_INSTALLED)
+		error_set(err, ERROR_INVALID, 0,
+			  "language '%.80s' is not installed, and Squashbox has no recipe for it",
+			  id);
+	return outcome == LOOKUP_FOUND ? language : NULL;
+}

@@ -1,0 +1,34 @@
+/* `files` and `fetch_files`: paths may be absolute, and are never globs. */
+#pragma once
+
+#include "engine/parcel.h"
+#include "lib/json.h"
+
+/* The length of an array; 0 for anything else. */
+static inline size_t json_count(json_object *list)
+{
+	return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+/* Decodes an object of base64 texts, which may be NULL, into `files` from index 1 on. Index 0 is
+ * left for the entry file, and there is room for `spare` more. Of two files with one name, the
+ * later stays. */
+[[nodiscard]] int paths_read_files(json_object *map, size_t spare, struct arena *arena,
+				   struct job_files *files, struct error *err);
+/* Returns NULL if there is no such file. */
+struct job_file *paths_find(struct job_files files, const char *name);
+/* Adds a file, or replaces the one of its name. There must be room. */
+void paths_put(struct job_files *files, struct job_file file);
+
+/* Turns an array of paths, which may be NULL, into a job's patterns. `note` is set if one of them
+ * lies where no file can come from. */
+[[nodiscard]] int paths_read_fetch(json_object *list, struct arena *arena, struct strings *patterns,
+				   const char **note, struct error *err);
+/* Adds to `map` each path of `list` that `parcel` has, spelled as it was asked for. */
+[[nodiscard]] int paths_write_fetched(json_object *list, const struct parcel *parcel,
+				      json_object *map, struct error *err);
+/* The JSON in one of the files that a box sent, or NULL if it is missing or malformed. */
+json_object *paths_parse_fetched(const struct parcel *parcel, const char *name);
+
+/* As Python's decoder: it skips foreign characters, and wants its padding. */
+[[nodiscard]] bool paths_decode_base64(struct arena *arena, struct bytes text, struct bytes *out);

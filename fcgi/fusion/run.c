@@ -1,0 +1,149 @@
+#include "fcgi/fusion/run.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "fcgi/fusion/paths.h"
+#include "lib/units.h"
+
+#define DEFAULT_TIMEOUT_MS 10000
+
+static int64_t timeout_ms(const struct settings *settings, double seconds, int64_t needs_ms)
+{
+	double wanted = seconds == RUN_DEFAULT_TIMEOUT
+				? (double)greatest(DEFAULT_TIMEOUT_MS, needs_ms)
+				: ceil(seconds * 1000);
+	return (int64_t)fmax(1, fmin(wanted, (double)settings->fusion_max_timeout_ms));
+}
+
+static void set_limits(struct run *run, const struct settings *settings, enum stage_kind kind)
+{
+	const struct run_request *request = run->request;
+	const struct stage_needs *needs = &run->language.needs[kind];
+	struct stage_limits *limits = &run->job.program.limits[kind];
+	struct limit_range memory = limit_range(settings, &settings->fusion_default_memory_kb,
+						&settings->fusion_max_memory_kb, needs->memory_kb);
+	int64_t asked_kb = (int64_t)fmin(fmax(request->memory_mb, 0) * KIB, (double)memory.ceiling);
+	/* A small limit is meant for the program, and would only break the compiler. */
+	limits->memory_kb =
+		asked_kb && kind == STAGE_RUN ? asked_kb : greatest(asked_kb, memory.fallback);
+	limits->disk_kb = limit_range(settings, &settings->fusion_disk_kb,
+				      &settings->fusion_disk_kb, needs->disk_kb)
+				  .fallback;
+	double seconds = request->timeouts_s[id_rules(request->id)->single_step ? STAGE_RUN : kind];
+	/* The API's clock is the wall's, with one CPU to use in that time. */
+	limits->wall_ms = timeout_ms(settings, seconds, needs->timeout_ms) + request->grace_ms;
+	limits->cpu_ms = limits->wall_ms;
+}
+
+static int open_source(struct arena *arena, const char *opening, struct bytes *code,
+		       struct error *err)
+{
+	while (code->size && isspace((unsigned char)*code->data))
+		code->data++, code->size--;
+	size_t size = strlen(opening);
+	if (memmem(code->data, code->size, opening, size))
+		return 0;
+	char *text = arena_array(arena, size + 1 + code->size + 1, 1);
+	if (!text)
+		return fail_memory(err);
+	memcpy(stpcpy(stpcpy(text, opening), "\n"), code->data, code->size);
+	*code = (struct bytes){ text, size + 1 + code->size };
+	return 0;
+}
+
+/* Clients may send a main.py of their own, and import it from `code`. */
+static int place_code(struct run *run, struct job_files *files, struct error *err)
+{
+	const struct id_rules *rules = id_rules(run->request->id);
+	struct job_file entry = { run->language.default_file, run->request->code, false };
+	if (rules->opening && open_source(&run->arena, rules->opening, &entry.content, err) < 0)
+		return -1;
+	struct job_file *twin = paths_find(*files, entry.name);
+	if (twin && rules->replaces_file)
+		*twin = files->items[--files->count];
+	for (int number = 1; entry.name && paths_find(*files, entry.name); number++)
+		entry.name =
+			arena_printf(&run->arena, "code%d_%s", number, run->language.default_file);
+	files->items[0] = entry;
+	size_t culprit;
+	return entry.name ? files_check(*files, &culprit, err) : fail_memory(err);
+}
+
+static int pack_outside_files(struct run *run, struct error *err)
+{
+	struct job_files all = run->job.program.files;
+	struct job_files outside = { arena_array(&run->arena, all.count, sizeof *all.items), 0 };
+	if (!outside.items)
+		return fail_memory(err);
+	for (size_t i = 0; i < all.count; i++)
+		if (*all.items[i].name == '/')
+			outside.items[outside.count++] = all.items[i];
+	run->job.extra_files = outside.count ? &run->outside : NULL;
+	return parcel_pack(outside, &run->outside, err);
+}
+
+static int gather_files(struct run *run, const struct settings *settings, struct error *err)
+{
+	const struct run_request *request = run->request;
+	struct job_files *files = &run->job.program.files;
+	if ((request->files && json_object_object_length(request->files) > settings->max_files) ||
+	    (request->fetch &&
+	     (int64_t)json_object_array_length(request->fetch) > settings->max_files) ||
+	    (int64_t)request->plain_files.count > settings->max_files) {
+		error_set(err, ERROR_INVALID, E2BIG,
+			  "files and fetch_files must have at most %d items each",
+			  (int)settings->max_files);
+		return -1;
+	}
+	if (paths_read_files(request->files, request->plain_files.count, &run->arena, files, err) <
+	    0)
+		return -1;
+	for (size_t i = 0; i < request->plain_files.count; i++)
+		paths_put(files, request->plain_files.items[i]);
+	if (place_code(run, files, err) < 0 ||
+	    paths_read_fetch(request->fetch, &run->arena, &run->job.fetch, &run->note, err) < 0)
+		return -1;
+	return language_is_compiled(&run->language) ? pack_outside_files(run, err) : 0;
+}
+
+int run_prepare(struct run *run, const struct run_request *request, const struct catalog *catalog,
+		const struct settings *settings, struct error *err)
+{
+	const struct language *language = request->language
+						  ? request->language
+						  : id_find(catalog, settings, request->id, err);
+	if (!language)
+		return -1;
+	run->request = request;
+	run->language = *language;
+	run->language.commands[STAGE_RUN] =
+		request->command.count ? request->command : language->commands[STAGE_RUN];
+	run->job = job_default(settings, request->command.count ? &run->language : language);
+	run->job.input = request->input;
+	run->job.output.keep_bytes = settings->fusion_output_bytes;
+	for (int kind = 0; kind < STAGE_KIND_COUNT; kind++)
+		set_limits(run, settings, kind);
+	return gather_files(run, settings, err);
+}
+
+int run_execute(struct run *run, const struct run_request *request, const struct catalog *catalog,
+		struct caller *caller, struct error *err)
+{
+	if (run_prepare(run, request, catalog, caller->settings, err) < 0 ||
+	    job_run(caller, &run->job, &run->result, err) < 0)
+		return -1;
+	const char *fault = job_fault(&run->result);
+	return run->result.verdict == VERDICT_INTERNAL_ERROR
+		       ? fail(err, "%s", fault ? fault : "out of memory")
+		       : 0;
+}
+
+void run_free(struct run *run)
+{
+	job_result_free(&run->result);
+	parcel_close(&run->outside);
+	arena_free(&run->arena);
+}

@@ -1,0 +1,96 @@
+/* POST /run_code */
+#include <math.h>
+#include <string.h>
+
+#include "fcgi/fusion/body.h"
+#include "fcgi/fusion/fusion.h"
+#include "lib/scope.h"
+
+static const struct field_rule rules[] = {
+	{ "compile_timeout", .type = FIELD_NUMBER },
+	{ "run_timeout", .type = FIELD_NUMBER },
+	{ "memory_limit_MB", .type = FIELD_INTEGER },
+	{ "code", .type = FIELD_TEXT, .required = true },
+	{ "stdin", .type = FIELD_TEXT },
+	{ "language", .type = FIELD_LANGUAGE, .required = true },
+	{ "files", .type = FIELD_TEXT_MAP },
+	{ "fetch_files", .type = FIELD_TEXT_LIST },
+	{ 0 },
+};
+
+double fusion_read_timeout(json_object *body, const char *field, double fallback)
+{
+	json_object *value = json_object_object_get(body, field);
+	return value ? fmax(json_object_get_double(value), 0) : fallback;
+}
+
+struct run_request fusion_read_run(json_object *body)
+{
+	return (struct run_request){
+		.files = json_object_object_get(body, "files"),
+		.fetch = json_object_object_get(body, "fetch_files"),
+		.memory_mb =
+			json_object_get_double(json_object_object_get(body, "memory_limit_MB")),
+	};
+}
+
+json_object *fusion_sandbox_error(const struct http *http, const struct error *err)
+{
+	if (err->errnum == E2BIG || (err->kind != ERROR_SYSTEM && err->kind != ERROR_INVALID))
+		return NULL;
+	char message[sizeof err->text + 32];
+	snprintf(message, sizeof message, "exception on running code (%s)", err->text);
+	return run_reply_start(http->caller.settings, "SandboxError", message);
+}
+
+static json_object *refuse_without_object(const struct settings *settings)
+{
+	const char *message = "Object name not found.";
+	json_object *reply = run_reply_start(settings, "SandboxError", message);
+	json_object *step = json_add(reply, "compile_result", json_object_new_object());
+	json_add_text(step, "status", "Error");
+	json_add(step, "execution_time", NULL);
+	json_add_int(step, "return_code", 1);
+	json_add(step, "stdout", NULL);
+	json_add_text(step, "stderr", message);
+	json_add(reply, "run_result", NULL);
+	return reply;
+}
+
+static json_object *run_and_describe(struct http *http, const struct run_request *request,
+				     struct error *err)
+{
+	/* Scala 3 can also start from a method that is marked @main. */
+	if (id_rules(request->id)->needs_object && !strstr(request->code.data, "object") &&
+	    !strstr(request->code.data, "@main"))
+		return refuse_without_object(http->caller.settings);
+	auto_run struct run run = RUN_EMPTY;
+	json_object *reply = run_execute(&run, request, http->catalog, &http->caller, err) < 0
+				     ? NULL
+				     : run_reply(&run, http->caller.settings, err);
+	if (!reply && (reply = fusion_sandbox_error(http, err))) {
+		json_add(reply, "compile_result", NULL);
+		json_add(reply, "run_result", NULL);
+	}
+	return reply;
+}
+
+int fusion_run_code(struct http *http, struct error *err)
+{
+	if (!body_check(http, rules))
+		return 0;
+	json_object *body = http->body;
+	struct run_request request = fusion_read_run(body);
+	request.id = json_object_get_string(json_object_object_get(body, "language"));
+	request.code = json_bytes(json_object_object_get(body, "code"));
+	request.input = json_bytes(json_object_object_get(body, "stdin"));
+	request.timeouts_s[STAGE_COMPILE] =
+		fusion_read_timeout(body, "compile_timeout", RUN_DEFAULT_TIMEOUT);
+	request.timeouts_s[STAGE_RUN] =
+		fusion_read_timeout(body, "run_timeout", RUN_DEFAULT_TIMEOUT);
+	json_object *reply = run_and_describe(http, &request, err);
+	if (!reply)
+		return -1;
+	http_reply(http, 200, reply);
+	return 0;
+}
