@@ -1,12 +1,14 @@
 #include "cli/builder.h"
 
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "cli/fingerprint.h"
 #include "cli/local.h"
 #include "cli/preload.h"
-#include "cli/samples.h"
 #include "cli/script.h"
+#include "cli/store.h"
+#include "cli/trial.h"
 #include "cli/workspace.h"
 #include "lib/scope.h"
 #include "lib/trailer.h"
@@ -27,6 +29,26 @@ static void draft_free(struct draft *draft)
 	buffer_free(&draft->preload);
 }
 
+/* Whatever is wrong with the recipe's files comes out here, before the long part. */
+static int draft_open(const struct cli *cli, const struct build_order *order, struct draft *draft,
+		      struct error *err)
+{
+	char fingerprint[FINGERPRINT_SIZE];
+	struct utsname host;
+	uname(&host);
+	if (fingerprint_recipe(cli, order->recipe, order->extras, fingerprint, err) < 0 ||
+	    recipe_read_samples(order->recipe, &draft->samples, err) < 0 ||
+	    trial_check_samples(&order->recipe->manifest, draft->samples, err) < 0)
+		return -1;
+	if (json_object_deep_copy(order->recipe->manifest.json, &draft->manifest, NULL) < 0)
+		return fail_memory(err);
+	json_add_text(draft->manifest, "version", order->version);
+	json_add_text(draft->manifest, ARCHITECTURE_FIELD, host.machine);
+	json_add_text(draft->manifest, FINGERPRINT_FIELD, fingerprint);
+	json_add_texts(draft->manifest, EXTRAS_FIELD, order->extras);
+	return 0;
+}
+
 /* The draft's manifest as it stands, with the image as its bundle. */
 static int view_manifest(const struct draft *draft, struct manifest *manifest, struct error *err)
 {
@@ -36,13 +58,14 @@ static int view_manifest(const struct draft *draft, struct manifest *manifest, s
 	return manifest->image < 0 ? fail_errno(err, "open the image") : 0;
 }
 
-static int try_image(struct cli *cli, struct draft *draft, struct error *err)
+static int try_image(struct cli *cli, struct draft *draft, struct steps *steps, struct error *err)
 {
-	__attribute__((cleanup(local_close))) struct local_engine local;
-	__attribute__((cleanup(manifest_free))) struct manifest manifest = { .image = -1 };
+	auto_local struct local_engine local;
+	auto_manifest struct manifest manifest = { .image = -1 };
+	steps_end(steps);
 	if (local_open(&local, cli, err) < 0 || view_manifest(draft, &manifest, err) < 0 ||
-	    samples_find_versions(&local.caller, &manifest, err) < 0 ||
-	    samples_check(&local.caller, &manifest, draft->samples, err) < 0)
+	    trial_find_versions(&local.caller, &manifest, err) < 0 ||
+	    trial_run_samples(&local.caller, &manifest, draft->samples, steps, err) < 0)
 		return -1;
 	/* The image is the only one that this launcher has mounted. */
 	char slot[32], root[64];
@@ -58,35 +81,47 @@ static int write_trailer(const struct draft *draft, bool wants_gpu, bool is_fina
 			     buffer_bytes(&draft->preload), wants_gpu, is_final, err);
 }
 
-static int finish_image(struct cli *cli, const struct recipe *recipe, const char *path,
-			struct draft *draft, struct error *err)
+static int finish_image(struct cli *cli, bool wants_gpu, const char *path, struct draft *draft,
+			struct steps *steps, struct error *err)
 {
 	draft->image = open(path, O_RDWR | O_CLOEXEC);
-	draft->image_size = lseek(draft->image, 0, SEEK_END);
-	if (draft->image_size < 0 || fchmod(draft->image, 0644) < 0)
+	draft->image_size = draft->image < 0 ? -1 : lseek(draft->image, 0, SEEK_END);
+	if (draft->image_size < 0)
 		return fail_errno(err, "open the image");
-	fprintf(stderr, "%s: Running the samples\n", recipe->manifest.bundle);
-	if (write_trailer(draft, recipe->manifest.gpu, false, err) < 0 ||
-	    try_image(cli, draft, err) < 0 ||
-	    write_trailer(draft, recipe->manifest.gpu, true, err) < 0)
+	if (write_trailer(draft, wants_gpu, false, err) < 0 ||
+	    try_image(cli, draft, steps, err) < 0)
 		return -1;
-	return fsync(draft->image) < 0 ? fail_errno(err, "write the bundle") : 0;
+	return write_trailer(draft, wants_gpu, true, err);
 }
 
-static const char *target_path(struct cli *cli, const struct build_order *order)
+static void warn_of_lost_extras(struct cli *cli, const struct build_order *order,
+				struct steps *steps)
 {
-	return arena_printf(&cli->arena, "%s/%s-%s" BUNDLE_SUFFIX, cli->settings.bundles_dir,
-			    order->recipe->manifest.bundle, order->version);
+	auto_manifest struct manifest installed;
+	struct strings earlier = { 0 };
+	struct error ignored;
+	if (!store_read(cli, order->recipe->manifest.bundle, order->version, &installed) ||
+	    json_get_texts(installed.json, EXTRAS_FIELD, SIZE_MAX, &installed.arena, &earlier,
+			   &ignored) < 0)
+		return;
+	for (size_t i = 0; i < earlier.count; i++) {
+		bool kept = false;
+		for (size_t j = 0; j < order->extras.count; j++)
+			kept |= strcmp(earlier.items[i], order->extras.items[j]) == 0;
+		if (!kept)
+			steps_report(steps,
+				     "The new bundle will lack %s; give --with again to keep it",
+				     earlier.items[i]);
+	}
 }
 
 bool builder_is_current(struct cli *cli, const struct build_order *order)
 {
-	__attribute__((cleanup(manifest_free))) struct manifest installed = { .image = -1 };
-	const char *path = target_path(cli, order), *recorded = "";
+	auto_manifest struct manifest installed;
+	const char *recorded = "";
 	char fingerprint[FINGERPRINT_SIZE];
 	struct error ignored;
-	int image = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-	return image >= 0 && manifest_read_bundle(&installed, image, &ignored) == 0 &&
+	return store_read(cli, order->recipe->manifest.bundle, order->version, &installed) &&
 	       json_get_text(installed.json, FINGERPRINT_FIELD, &recorded, &ignored) > 0 &&
 	       fingerprint_recipe(cli, order->recipe, order->extras, fingerprint, &ignored) == 0 &&
 	       strcmp(recorded, fingerprint) == 0;
@@ -94,30 +129,19 @@ bool builder_is_current(struct cli *cli, const struct build_order *order)
 
 int builder_install(struct cli *cli, const struct build_order *order, struct error *err)
 {
-	const struct recipe *recipe = order->recipe;
-	char fingerprint[FINGERPRINT_SIZE];
-	if (fingerprint_recipe(cli, recipe, order->extras, fingerprint, err) < 0)
-		return -1;
-	__attribute__((cleanup(workspace_close))) struct workspace workspace;
+	const struct manifest *recipe = &order->recipe->manifest;
+	auto_workspace struct workspace workspace;
 	__attribute__((cleanup(draft_free))) struct draft draft = { .image = -1 };
-	const char *bundles_dir = cli->settings.bundles_dir;
-	if (workspace_open(&workspace, bundles_dir, err) < 0)
+	auto_steps struct steps steps = { .subject = recipe->bundle, .verbose = order->verbose };
+	if (workspace_open(&workspace, cli->settings.bundles_dir, err) < 0 ||
+	    draft_open(cli, order, &draft, err) < 0)
 		return -1;
-	const char *samples = arena_printf(&cli->arena, "%s/samples.json", recipe->dir);
 	const char *image = arena_printf(&cli->arena, "%s/image", workspace.path);
-	const char *target = target_path(cli, order);
-	if (!samples || !image || !target ||
-	    json_object_deep_copy(recipe->manifest.json, &draft.manifest, NULL) < 0)
+	if (!image)
 		return fail_memory(err);
-	json_add_text(draft.manifest, "version", order->version);
-	json_add_text(draft.manifest, FINGERPRINT_FIELD, fingerprint);
-	json_add_texts(draft.manifest, "with", order->extras);
-	if (json_parse_file(samples, &draft.samples, err) < 0 ||
-	    script_run(cli, recipe, order->version, workspace.path, order->extras, err) < 0 ||
-	    finish_image(cli, recipe, image, &draft, err) < 0)
+	warn_of_lost_extras(cli, order, &steps);
+	if (script_run(cli, order, workspace.path, &steps, err) < 0 ||
+	    finish_image(cli, recipe->gpu, image, &draft, &steps, err) < 0)
 		return -1;
-	if (rename(image, target) < 0)
-		return fail_errno(err, "put %s in place", target);
-	fprintf(stderr, "%s: Installed %s\n", recipe->manifest.bundle, target);
-	return 0;
+	return store_put(cli, image, recipe->bundle, order->version, &steps, err);
 }

@@ -1,10 +1,24 @@
 /* squashbox info */
 #include <getopt.h>
-#include <inttypes.h>
+#include <string.h>
 
+#include "cli/fields.h"
 #include "cli/local.h"
-#include "lib/scope.h"
-#include "lib/units.h"
+#include "cli/store.h"
+#include "cli/table.h"
+#include "engine/limits.h"
+
+static void add_stage(json_object *info, const struct settings *settings,
+		      const struct language *language, enum stage_kind kind)
+{
+	struct stage_limits limits = limits_default(settings, language, kind);
+	char field[32];
+	json_add_texts(info, stage_names[kind], language->commands[kind]);
+	snprintf(field, sizeof field, "%s_timeout_ms", stage_names[kind]);
+	json_add_int(info, field, limits.cpu_ms);
+	snprintf(field, sizeof field, "%s_memory_kb", stage_names[kind]);
+	json_add_int(info, field, limits.memory_kb);
+}
 
 static json_object *describe(struct cli *cli, const struct catalog *catalog,
 			     const struct language *language)
@@ -12,54 +26,53 @@ static json_object *describe(struct cli *cli, const struct catalog *catalog,
 	const struct bundle *bundle = catalog->bundles;
 	while (&bundle->manifest != language->manifest)
 		bundle = bundle->next;
-	struct stat status = { 0 };
-	fstat(bundle->manifest.image, &status);
 	json_object *info = json_object_new_object();
 	json_add_text(info, "language", language->id);
 	json_add_text(info, "version", language->version);
 	json_add_texts(info, "aliases", language->aliases);
+	json_add_texts(info, "extensions", language->extensions);
 	json_add_text(info, "bundle", bundle->manifest.bundle);
 	json_add_text(info, "description", bundle->manifest.description);
-	json_add_text(
-		info, "image",
-		arena_printf(&cli->arena, "%s/%s", cli->settings.bundles_dir, bundle->file_name));
-	json_add_int(info, "size", status.st_size);
+	json_add(info, "with",
+		 json_object_get(json_object_object_get(bundle->manifest.json, EXTRAS_FIELD)));
+	json_add_text(info, "image", store_path_of(cli, bundle));
+	json_add_int(info, "size", store_size_of(bundle));
 	for (int kind = 0; kind < STAGE_KIND_COUNT; kind++)
 		if (language->commands[kind].count)
-			json_add_texts(info, stage_names[kind], language->commands[kind]);
+			add_stage(info, &cli->settings, language, kind);
 	return info;
 }
 
-static void print_fields(json_object *info)
+static int print_fields(json_object *info, struct error *err)
 {
+	auto_table struct table table = { .headings = { "", "" } };
 	json_object_object_foreach (info, field, value) {
-		printf("%-12s", field);
+		auto_buffer struct buffer text = { 0 };
+		char size[32];
 		if (json_object_is_type(value, json_type_array))
-			for (size_t i = 0; i < json_object_array_length(value); i++)
-				printf(" %s",
-				       json_object_get_string(json_object_array_get_idx(value, i)));
-		else if (json_object_is_type(value, json_type_int))
-			printf(" %" PRId64 " MiB", (json_object_get_int64(value) + MIB - 1) / MIB);
+			field_join(&text, value, " ");
+		else if (strcmp(field, "size") == 0)
+			buffer_append_text(&text, format_size(json_object_get_int64(value), size));
 		else
-			printf(" %s", json_object_get_string(value));
-		putchar('\n');
+			buffer_append_text(&text, field_text(info, field));
+		if (!text.size)
+			continue;
+		table_add(&table, STYLE_BOLD, "%s", field);
+		table_add(&table, STYLE_PLAIN, "%s", text.data);
 	}
+	return table_print(&table, err);
 }
 
 static int run_info(struct cli *cli, int argc, char **argv, struct error *err)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' },
-						 { "help", no_argument, NULL, 'h' },
-						 { 0 } };
 	bool as_json = false;
-	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-		if (option != 'j')
-			return option == 'h' ? cli_help(argv[0])
-					     : cli_bad_option(option, argv, err);
-		as_json = true;
-	}
+	int status = cli_read_json_flag(argc, argv, &as_json, err);
+	if (status <= 0)
+		return status;
 	if (optind != argc - 1)
 		return fail_invalid(err, "info takes one language; see `squashbox info --help`");
+	/* What callers may not use is still there for the operator to see. */
+	cli->settings.allowed_languages = cli->settings.disabled_languages = "";
 	auto_catalog struct catalog *catalog = local_catalog(cli, err);
 	const struct language *language =
 		catalog ? local_find(cli, catalog, argv[optind], err) : NULL;
@@ -68,16 +81,13 @@ static int run_info(struct cli *cli, int argc, char **argv, struct error *err)
 	auto_json json_object *info = describe(cli, catalog, language);
 	if (!info)
 		return fail_memory(err);
-	if (as_json)
-		puts(json_serialise(info).data);
-	else
-		print_fields(info);
-	return 0;
+	return as_json ? cli_print_json(info, err) : print_fields(info, err);
 }
 
 const struct command command_info = {
 	"info",
 	"LANG[@VERSION] [--json]",
-	"describe an installed language",
+	"describe an installed language\n\n"
+	"  --json   print JSON",
 	run_info,
 };

@@ -1,77 +1,126 @@
 /* squashbox install */
+#include "cli/install.h"
+
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/builder.h"
 #include "cli/delegate.h"
+#include "cli/import.h"
 
-/* All names are checked before the first build, and two names of one bundle build it once. */
-static int install_all(struct cli *cli, const struct recipe *recipes, struct strings names,
-		       struct strings extras, bool if_changed, struct error *err)
+struct install_options {
+	struct build_order common;
+	const char *recipe_dir, *file, *sha256;
+	bool if_changed;
+};
+
+static bool is_repeat(const struct build_order *orders, size_t index)
 {
-	struct build_order *choices = arena_array(&cli->arena, names.count, sizeof *choices);
-	if (!choices)
+	for (size_t i = 0; i < index; i++)
+		if (orders[i].recipe == orders[index].recipe &&
+		    orders[i].version == orders[index].version)
+			return true;
+	return false;
+}
+
+int install_all(struct cli *cli, const struct recipe *recipes, struct strings names,
+		struct build_order common, bool if_changed, struct error *err)
+{
+	struct build_order *orders = arena_array(&cli->arena, names.count, sizeof *orders);
+	bool *current = arena_array(&cli->arena, names.count, sizeof *current), builds = false;
+	if (!orders || !current)
 		return fail_memory(err);
-	size_t count = 0;
 	for (size_t i = 0; i < names.count; i++) {
-		struct build_order *choice = &choices[count], *same = choices;
-		choice->recipe = recipes_find(recipes, names.items[i], &choice->version, err);
-		if (!choice->recipe)
+		orders[i] = common;
+		orders[i].recipe = recipes_find(recipes, names.items[i], &orders[i].version, err);
+		if (!orders[i].recipe)
 			return -1;
-		while (same->recipe != choice->recipe || same->version != choice->version)
-			same++;
-		choice->extras = extras;
-		if (same == choice && if_changed && builder_is_current(cli, choice))
-			fprintf(stderr, "%s: Up to date\n", choice->recipe->manifest.bundle);
-		else
-			count += same == choice;
+		current[i] = if_changed && builder_is_current(cli, &orders[i]);
+		builds |= !current[i];
 	}
-	if (count && delegate_cgroup(cli, err) < 0)
+	if (builds && delegate_cgroup(cli, err) < 0)
 		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (builder_install(cli, &choices[i], err) < 0)
-			return fail_context(err, "install %s", choices[i].recipe->manifest.bundle);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *bundle = orders[i].recipe->manifest.bundle;
+		if (is_repeat(orders, i))
+			continue;
+		if (current[i])
+			fprintf(stderr, "%s: Up to date\n", bundle);
+		else if (builder_install(cli, &orders[i], err) < 0)
+			return fail_context(err, "install %s", bundle);
+	}
 	return 0;
 }
 
-static int run_install(struct cli *cli, int argc, char **argv, struct error *err)
+/* Returns 1 to go on, or else what the command should. */
+static int read_options(int argc, char **argv, struct install_options *chosen, struct error *err)
 {
 	static const struct option options[] = { { "with", required_argument, NULL, 'w' },
 						 { "recipe", required_argument, NULL, 'r' },
 						 { "if-changed", no_argument, NULL, 'c' },
+						 { "verbose", no_argument, NULL, 'v' },
+						 { "file", required_argument, NULL, 'f' },
+						 { "sha256", required_argument, NULL, 's' },
 						 { "help", no_argument, NULL, 'h' },
 						 { 0 } };
-	struct strings extras = { arena_array(&cli->arena, (size_t)argc, sizeof(char *)), 0 };
-	const char *own_recipe = NULL;
-	bool if_changed = false;
-	if (!extras.items)
-		return fail_memory(err);
-	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+	struct strings *extras = &chosen->common.extras;
+	for (int option; (option = getopt_long(argc, argv, ":hv", options, NULL)) != -1;) {
+		if (option == 'w' && (!*optarg || *optarg == '-'))
+			return fail_invalid(err, "--with needs a package's name, not '%s'", optarg);
 		if (option == 'w')
-			extras.items[extras.count++] = optarg;
-		else if (option == 'r')
-			own_recipe = optarg;
+			extras->items[extras->count++] = optarg;
+		else if (option == 'r' && !chosen->recipe_dir)
+			chosen->recipe_dir = optarg;
+		else if (option == 'f' && !chosen->file)
+			chosen->file = optarg;
+		else if (option == 'r' || option == 'f')
+			return fail_invalid(err, "install takes one --recipe or --file at a time");
+		else if (option == 's')
+			chosen->sha256 = optarg;
 		else if (option == 'c')
-			if_changed = true;
+			chosen->if_changed = true;
+		else if (option == 'v')
+			chosen->common.verbose = true;
 		else
-			return option == 'h' ? cli_help(argv[0])
-					     : cli_bad_option(option, argv, err);
+			return cli_other_option(option, argv, err);
 	}
+	if (chosen->file &&
+	    (optind < argc || chosen->recipe_dir || extras->count || chosen->if_changed))
+		return fail_invalid(
+			err, "--file installs a finished bundle, so only --sha256 goes with it");
+	return chosen->sha256 && !chosen->file ? fail_invalid(err, "--sha256 goes with --file") : 1;
+}
+
+static int run_install(struct cli *cli, int argc, char **argv, struct error *err)
+{
+	struct install_options chosen = { .common.extras.items = arena_array(
+						  &cli->arena, (size_t)argc, sizeof(char *)) };
+	int status = chosen.common.extras.items ? read_options(argc, argv, &chosen, err)
+						: fail_memory(err);
+	if (status <= 0)
+		return status;
+	if (chosen.file)
+		return import_bundle(cli, chosen.file, chosen.sha256, err);
 	auto_recipes struct recipe *recipes = NULL;
-	if ((own_recipe ? recipes_add(cli, own_recipe, &recipes, err)
-			: recipes_add_shipped(cli, &recipes, err)) < 0)
+	if ((chosen.recipe_dir ? recipes_add(cli, chosen.recipe_dir, &recipes, err)
+			       : recipes_add_shipped(cli, &recipes, err)) < 0)
 		return -1;
 	struct strings names = { (const char **)argv + optind, (size_t)(argc - optind) };
-	if (!names.count && own_recipe)
+	if (!names.count && chosen.recipe_dir)
 		names = (struct strings){ &recipes->manifest.bundle, 1 };
 	if (!names.count)
-		return fail_invalid(err, "name a language to install, such as python");
-	return install_all(cli, recipes, names, extras, if_changed, err);
+		return fail_invalid(err, "name a language to install; `squashbox list` shows them");
+	return install_all(cli, recipes, names, chosen.common, chosen.if_changed, err);
 }
 
 const struct command command_install = {
 	"install",
-	"LANG[@VERSION]... [--with PKG]... [--recipe DIR] [--if-changed]",
-	"build a language's bundle, check it and put it in place",
+	"LANG[@VERSION]... | --recipe DIR | --file BUNDLE",
+	"build a language's bundle, check it and put it in place\n\n"
+	"  --with PKG      add a library; repeat it for more\n"
+	"  --recipe DIR    build a recipe of your own\n"
+	"  --if-changed    skip a bundle whose recipe and libraries are as they were\n"
+	"  -v, --verbose   show all that the recipe prints\n"
+	"  --file BUNDLE   install a bundle that was built elsewhere\n"
+	"  --sha256 HEX    refuse that file unless it has this digest",
 	run_install,
 };

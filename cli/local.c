@@ -51,12 +51,8 @@ struct catalog *local_catalog(const struct cli *cli, struct error *err)
 const struct language *local_find(struct cli *cli, const struct catalog *catalog,
 				  const char *wanted, struct error *err)
 {
-	char *version = arena_printf(&cli->arena, "%s", wanted);
-	const char *name = strsep(&version, "@");
-	if (!name) {
-		error_set(err, ERROR_SYSTEM, 0, "out of memory");
-		return NULL;
-	}
+	char name[128];
+	const char *version = split_version(wanted, name);
 	/* A bundle's name stands for its first language. */
 	const struct language *language = NULL;
 	const char *id = NULL;

@@ -16,6 +16,7 @@ struct local_engine {
 /* Call delegate_cgroup first. `local` must not move. Call local_close even if this fails. */
 [[nodiscard]] int local_open(struct local_engine *local, const struct cli *cli, struct error *err);
 void local_close(struct local_engine *local);
+#define auto_local __attribute__((cleanup(local_close)))
 
 /* The installed bundles; none if the folder does not exist. Returns NULL on failure. */
 struct catalog *local_catalog(const struct cli *cli, struct error *err);

@@ -2,31 +2,73 @@ bin_PROGRAMS += squashbox
 squashbox_LDADD = $(LDADD) $(CURL_LIBS)
 
 squashbox_SOURCES = \
+	cli/benchmark.c \
 	cli/builder.c \
 	cli/builder.h \
+	cli/checks.c \
+	cli/checks.h \
 	cli/cli.h \
+	cli/client.c \
+	cli/client.h \
 	cli/delegate.c \
 	cli/delegate.h \
+	cli/fields.c \
+	cli/fields.h \
+	cli/findings.c \
 	cli/fingerprint.c \
 	cli/fingerprint.h \
+	cli/health.c \
+	cli/import.c \
+	cli/import.h \
 	cli/info.c \
 	cli/install.c \
+	cli/install.h \
+	cli/list.c \
+	cli/list.h \
 	cli/local.c \
 	cli/local.h \
 	cli/main.c \
+	cli/options.c \
 	cli/preload.c \
 	cli/preload.h \
+	cli/probe.c \
+	cli/probe.h \
 	cli/progress.c \
 	cli/progress.h \
+	cli/prune.c \
 	cli/recipe.c \
 	cli/recipe.h \
-	cli/samples.c \
-	cli/samples.h \
+	cli/run.c \
+	cli/run.h \
+	cli/run_here.c \
+	cli/run_in_session.c \
+	cli/run_on_server.c \
+	cli/sample.c \
+	cli/sample.h \
 	cli/script.c \
 	cli/script.h \
+	cli/sources.c \
+	cli/sources.h \
+	cli/steps.c \
+	cli/steps.h \
+	cli/store.c \
+	cli/store.h \
 	cli/table.c \
 	cli/table.h \
 	cli/terminal.c \
 	cli/terminal.h \
+	cli/trial.c \
+	cli/trial.h \
+	cli/uninstall.c \
+	cli/wizard.c \
+	cli/wizard.h \
 	cli/workspace.c \
 	cli/workspace.h
+
+man_MANS = docs/squashbox.1 docs/squashbox-fcgi.8
+
+# Debian's zsh looks in /usr/share/zsh/vendor-completions for a package's functions.
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+bashcompletion_DATA = packaging/completion/squashbox.bash
+zshcompletion_DATA = packaging/completion/_squashbox

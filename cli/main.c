@@ -1,15 +1,19 @@
-#include <getopt.h>
+#include <ctype.h>
+#include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/cli.h"
+#include "cli/terminal.h"
+#include "cli/wizard.h"
 #include "config.h"
 #include "lib/scope.h"
 
 static const struct command *const commands[] = {
-	&command_install, &command_info,  &command_key,	    &command_serve,
-	&command_proxy,	  &command_judge, &command_dataset, &command_eval,
+	&command_install,   &command_uninstall, &command_list,	  &command_info,  &command_run,
+	&command_judge,	    &command_key,	&command_serve,	  &command_proxy, &command_health,
+	&command_benchmark, &command_prune,	&command_dataset, &command_eval,
 };
 
 static const struct command *find_command(const char *name)
@@ -20,21 +24,55 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-int cli_help(const char *name)
+static int print_overview(void)
 {
-	if (!name)
-		puts("Squashbox runs untrusted code.\n");
+	puts("Squashbox runs untrusted code. Without arguments, it sets itself up with you.\n\n"
+	     "Usage: squashbox COMMAND [ARGUMENT]...\n");
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i] && (!name || commands[i] == find_command(name)))
-			printf("squashbox %s %s\n    %s\n", commands[i]->name,
-			       commands[i]->arguments, commands[i]->summary);
+		if (commands[i])
+			printf("  %-10s  %.*s\n", commands[i]->name,
+			       (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+	puts("\n`squashbox COMMAND --help` describes one, and `man squashbox` all of them.\n"
+	     "`squashbox --version` prints the version.");
 	return 0;
 }
 
-int cli_bad_option(int option, char **argv, struct error *err)
+/* Each alternative outside brackets gets a line. */
+static void print_usage(const struct command *command)
 {
-	return fail_invalid(err, "%s %s; see `squashbox %s --help`", argv[optind - 1],
-			    option == ':' ? "needs a value" : "is not an option", argv[0]);
+	int depth = 0;
+	printf("Usage: squashbox %s ", command->name);
+	for (const char *at = command->arguments; *at; at++) {
+		depth += (*at == '[' || *at == '(') - (*at == ']' || *at == ')');
+		if (!depth && strncmp(at, " | ", 3) == 0) {
+			printf("\n   or: squashbox %s ", command->name);
+			at += 2;
+		} else {
+			putchar(*at);
+		}
+	}
+	putchar('\n');
+}
+
+int cli_help(const char *name)
+{
+	const struct command *command = name ? find_command(name) : NULL;
+	if (!command)
+		return print_overview();
+	const char *summary = command->summary;
+	int size = (int)strcspn(summary, "\n");
+	print_usage(command);
+	printf("\n%c%.*s.%s\n", toupper((unsigned char)*summary), size - 1, summary + 1,
+	       summary + size);
+	return 0;
+}
+
+void cli_report(const struct error *err)
+{
+	fflush(stdout);
+	terminal_print(stderr, STYLE_BAD, "squashbox: ");
+	terminal_print(stderr, STYLE_PLAIN, err->text);
+	fputc('\n', stderr);
 }
 
 /* They are found from the program's own place, so an installed tree can be moved. */
@@ -56,33 +94,59 @@ static int find_folders(struct cli *cli, struct error *err)
 	return cli->share_dir ? 0 : fail_memory(err);
 }
 
-static int run(struct cli *cli, int argc, char **argv, struct error *err)
+static int prepare(struct cli *cli, struct error *err)
 {
-	if (argc < 2 || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
-	    !strcmp(argv[1], "help"))
-		return cli_help(NULL);
-	if (strcmp(argv[1], "--version") == 0)
-		return puts("squashbox " PACKAGE_VERSION) < 0;
-	const struct command *command = find_command(argv[1]);
-	if (!command)
-		return fail_invalid(err, "there is no command '%s'; see `squashbox --help`",
-				    argv[1]);
 	if (sodium_init() < 0)
 		return fail(err, "libsodium does not start");
-	if (settings_load(&cli->settings, &cli->arena, err) < 0 || find_folders(cli, err) < 0)
-		return -1;
-	return command->run(cli, argc - 1, argv + 1, err);
+	return settings_load(&cli->settings, &cli->arena, err) < 0 ? -1 : find_folders(cli, err);
+}
+
+static bool asks_for_help(const char *argument)
+{
+	return argument && (!strcmp(argument, "--help") || !strcmp(argument, "-h") ||
+			    !strcmp(argument, "help"));
+}
+
+static int run(struct cli *cli, int argc, char **argv, struct error *err)
+{
+	if (argc < 2 && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+		return prepare(cli, err) < 0 ? -1 : wizard_run(cli, err);
+	if (argc < 2) {
+		print_overview();
+		return fail_invalid(err, "name a command, as the set-up wizard needs a terminal");
+	}
+	if (strcmp(argv[1], "--version") == 0)
+		return puts("squashbox " PACKAGE_VERSION) < 0;
+	const char *name = asks_for_help(argv[1]) ? argv[2] : argv[1];
+	const struct command *command = name ? find_command(name) : NULL;
+	if (name && !command)
+		return fail_invalid(err, "there is no command '%s'; see `squashbox --help`", name);
+	/* Help needs no settings, so it works while they are broken. */
+	if (name != argv[1] || (argc > 2 && *argv[2] == '-' && asks_for_help(argv[2])))
+		return cli_help(name);
+	return prepare(cli, err) < 0 ? -1 : command->run(cli, argc - 1, argv + 1, err);
+}
+
+/* Otherwise the next file to be opened would be taken for that stream. */
+static void fill_closed_streams(void)
+{
+	int fd;
+	do
+		fd = open("/dev/null", O_RDWR);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close_fd(&fd);
 }
 
 int main(int argc, char **argv)
 {
 	struct cli cli = { .argv = argv };
 	struct error err;
+	fill_closed_streams();
 	int status = run(&cli, argc, argv, &err);
-	if (status >= 0 && fflush(stdout) != 0)
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
 		status = fail_errno(&err, "write the output");
 	if (status < 0)
-		fprintf(stderr, "squashbox: %s\n", err.text);
+		cli_report(&err);
 	arena_free(&cli.arena);
 	return status < 0 ? EXIT_FAILURE : status;
 }

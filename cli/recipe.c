@@ -1,5 +1,6 @@
 #include "cli/recipe.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "lib/scope.h"
@@ -46,8 +47,21 @@ void recipes_free(struct recipe **list)
 		manifest_free(&(*list)->manifest);
 }
 
-/* A bundle's name comes before a language's, and that before one in another dialect. */
-static int name_rank(const struct manifest *manifest, const char *name)
+int recipe_read_samples(const struct recipe *recipe, json_object **samples, struct error *err)
+{
+	char path[PATH_MAX];
+	snprintf(path, sizeof path, "%s/samples.json", recipe->dir);
+	return json_parse_file(path, samples, err);
+}
+
+const char *split_version(const char *wanted, char name[static 128])
+{
+	const char *at = strchr(wanted, '@');
+	snprintf(name, 128, "%.*s", (int)strcspn(wanted, "@"), wanted);
+	return at ? at + 1 : NULL;
+}
+
+int name_rank(const struct manifest *manifest, const char *name)
 {
 	int rank = strcasecmp(manifest->bundle, name) == 0 ? 3 : 0;
 	for (const struct language *language = manifest->languages; language;
@@ -57,8 +71,7 @@ static int name_rank(const struct manifest *manifest, const char *name)
 	return rank;
 }
 
-/* Either may be the more exact: 3.10.13 picks 3.10, and so does 3. */
-static bool versions_agree(const char *a, const char *b)
+bool versions_agree(const char *a, const char *b)
 {
 	while (*a && *a == *b)
 		a++, b++;
@@ -84,8 +97,7 @@ const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
 				  const char **version, struct error *err)
 {
 	char name[128];
-	const char *at = strchr(wanted, '@');
-	snprintf(name, sizeof name, "%.*s", (int)strcspn(wanted, "@"), wanted);
+	const char *range = split_version(wanted, name);
 	const struct recipe *best = NULL;
 	int best_rank = 0;
 	auto_buffer struct buffer known = { 0 };
@@ -102,7 +114,7 @@ const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
 			  buffer_text(&known));
 		return NULL;
 	}
-	*version = choose_version(&best->manifest, at ? at + 1 : NULL, err);
+	*version = choose_version(&best->manifest, range, err);
 	return *version ? best : NULL;
 }
 

@@ -18,7 +18,16 @@ struct recipe {
 [[nodiscard]] int recipes_add_shipped(struct cli *cli, struct recipe **list, struct error *err);
 void recipes_free(struct recipe **list);
 #define auto_recipes __attribute__((cleanup(recipes_free)))
+[[nodiscard]] int recipe_read_samples(const struct recipe *recipe, json_object **samples,
+				      struct error *err);
 
+/* Copies the name out of NAME or NAME@VERSION. Returns the version, or NULL. */
+const char *split_version(const char *wanted, char name[static 128]);
+/* How well a name fits a bundle; 0 if not at all. The bundle's own name comes before a language's,
+ * and that before one in another dialect. */
+int name_rank(const struct manifest *manifest, const char *name);
+/* Either may be the more exact: 3.10.13 picks 3.10, and so does 3. */
+bool versions_agree(const char *a, const char *b);
 /* Finds the recipe, and which of its versions, for NAME or NAME@VERSION. The name is a bundle's or
  * a language's. Returns NULL on failure. */
 const struct recipe *recipes_find(const struct recipe *list, const char *wanted,

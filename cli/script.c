@@ -1,5 +1,6 @@
 #include "cli/script.h"
 
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -8,11 +9,15 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "cli/terminal.h"
 #include "cli/workspace.h"
 #include "lib/files.h"
 #include "lib/scope.h"
+#include "lib/units.h"
 
-#define TAIL_LINES 25
+#define TAIL_LINES 26
+#define LINE_SIZE 1024
+#define TICK_MS 110
 #define STEP_MARK "::step "
 #define ERROR_MARK "::error "
 
@@ -31,30 +36,51 @@ static _Noreturn void run_child(const char **argv, int output)
 }
 
 struct transcript {
-	char *tail[TAIL_LINES];
-	size_t count;
+	struct steps *steps;
+	char tail[TAIL_LINES][LINE_SIZE]; /* a ring, whose line `count` is being filled */
+	size_t count, filled;
+	const char *latest; /* of the current step */
 	struct error reason;
 };
 
-static void follow(FILE *output, const char *label, struct transcript *transcript)
+static void end_line(struct transcript *transcript)
+{
+	char *line = transcript->tail[transcript->count % TAIL_LINES];
+	line[transcript->filled] = '\0';
+	transcript->filled = 0;
+	if (strncmp(line, STEP_MARK, strlen(STEP_MARK)) == 0) {
+		steps_begin(transcript->steps, 0, line + strlen(STEP_MARK));
+		transcript->latest = NULL;
+	} else if (strncmp(line, ERROR_MARK, strlen(ERROR_MARK)) == 0) {
+		error_set(&transcript->reason, ERROR_SYSTEM, 0, "%s", line + strlen(ERROR_MARK));
+	} else if (*line) {
+		if (transcript->steps->verbose)
+			terminal_print_block(stderr, (struct bytes){ line, strlen(line) },
+					     LINE_SIZE);
+		transcript->latest = line;
+		transcript->count++;
+	}
+}
+
+static void follow(int output, struct transcript *transcript)
 {
 	for (;;) {
-		char *line = NULL;
-		size_t room = 0;
-		if (getline(&line, &room, output) < 0) {
-			free(line);
-			return;
+		progress_update(&transcript->steps->current, 0, transcript->latest);
+		if (poll(&(struct pollfd){ output, POLLIN, 0 }, 1, TICK_MS) <= 0)
+			continue;
+		char chunk[4096];
+		ssize_t count = TEMP_FAILURE_RETRY(read(output, chunk, sizeof chunk));
+		if (count <= 0)
+			break;
+		for (ssize_t i = 0; i < count; i++) {
+			char *line = transcript->tail[transcript->count % TAIL_LINES];
+			if (chunk[i] == '\n' || chunk[i] == '\r')
+				end_line(transcript);
+			else if (transcript->filled < LINE_SIZE - 1)
+				line[transcript->filled++] = chunk[i];
 		}
-		line[strcspn(line, "\n")] = '\0';
-		if (strncmp(line, STEP_MARK, strlen(STEP_MARK)) == 0)
-			fprintf(stderr, "%s: %s\n", label, line + strlen(STEP_MARK));
-		if (strncmp(line, ERROR_MARK, strlen(ERROR_MARK)) == 0)
-			error_set(&transcript->reason, ERROR_SYSTEM, 0, "%s",
-				  line + strlen(ERROR_MARK));
-		char **slot = &transcript->tail[transcript->count++ % TAIL_LINES];
-		free(*slot);
-		*slot = line;
 	}
+	end_line(transcript);
 }
 
 static int finish(pid_t child, struct transcript *transcript, struct error *err)
@@ -62,26 +88,27 @@ static int finish(pid_t child, struct transcript *transcript, struct error *err)
 	int status = -1;
 	waitpid(child, &status, 0);
 	workspace_set_child(0);
-	bool explained = transcript->reason.text[0];
-	for (size_t i = 0; i < TAIL_LINES; i++) {
-		char *line = transcript->tail[(transcript->count + i) % TAIL_LINES];
-		if (line && status && !explained)
-			fprintf(stderr, "  %s\n", line);
-		free(line);
-	}
 	if (status == 0)
 		return 0;
-	return fail(err, "%s",
-		    explained ? transcript->reason.text
-			      : "the recipe failed; its last output is above");
+	steps_end(transcript->steps);
+	size_t shown = transcript->steps->verbose ? 0 : least(transcript->count, TAIL_LINES - 1);
+	for (size_t i = transcript->count - shown; i < transcript->count; i++) {
+		const char *line = transcript->tail[i % TAIL_LINES];
+		terminal_print_block(stderr, (struct bytes){ line, strlen(line) }, LINE_SIZE);
+	}
+	if (transcript->reason.text[0])
+		return fail(err, "%s", transcript->reason.text);
+	return fail(err, "the recipe failed%s",
+		    transcript->count ? "; its last output is above" : " without a word");
 }
 
-int script_run(struct cli *cli, const struct recipe *recipe, const char *version,
-	       const char *workspace, struct strings extras, struct error *err)
+int script_run(struct cli *cli, const struct build_order *order, const char *workspace,
+	       struct steps *steps, struct error *err)
 {
+	struct strings extras = order->extras;
 	const char *start[] = { "bash",
 				arena_printf(&cli->arena, "%s/languages/build.sh", cli->share_dir),
-				recipe->dir, version, workspace };
+				order->recipe->dir, order->version, workspace };
 	const char **argv =
 		arena_array(&cli->arena, COUNT_OF(start) + extras.count + 1, sizeof *argv);
 	if (!argv || !start[1])
@@ -93,18 +120,15 @@ int script_run(struct cli *cli, const struct recipe *recipe, const char *version
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return fail_errno(err, "create a pipe");
-	auto_file FILE *output = fdopen(ends[0], "r");
-	auto_close int writing = ends[1];
-	pid_t child =
-		output ? (pid_t)syscall(SYS_clone, CLONE_NEWPID | CLONE_NEWNS | SIGCHLD, 0, 0, 0, 0)
-		       : -1;
+	auto_close int output = ends[0], writing = ends[1];
+	pid_t child = (pid_t)syscall(SYS_clone, CLONE_NEWPID | CLONE_NEWNS | SIGCHLD, 0, 0, 0, 0);
 	if (child < 0)
 		return fail_errno(err, "start the recipe");
 	if (child == 0)
 		run_child(argv, writing);
 	workspace_set_child(child);
 	close_fd(&writing);
-	struct transcript transcript = { .count = 0 };
-	follow(output, recipe->manifest.bundle, &transcript);
+	struct transcript transcript = { .steps = steps };
+	follow(output, &transcript);
 	return finish(child, &transcript, err);
 }
