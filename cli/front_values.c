@@ -38,6 +38,11 @@ int front_check_settings(const struct settings *settings, struct error *err)
 				    "cors_origins must be * or a list such as https://example.com, "
 				    "not '%s'",
 				    settings->cors_origins);
+	if (!has_only(settings->trusted_proxies, ", \t:/."))
+		return fail_invalid(err,
+				    "trusted_proxies must be a list of addresses or ranges such as "
+				    "10.0.0.0/8, not '%s'",
+				    settings->trusted_proxies);
 	if (*settings->anonymous_key && !key_name_is_valid(settings->anonymous_key))
 		return fail_invalid(err, "anonymous_key must be a key's name, not '%s'",
 				    settings->anonymous_key);
@@ -77,8 +82,10 @@ static void fill_keys(struct buffer *out, enum front_kind kind, const struct key
 		buffer_printf(out, " \"%s:%s\"%s", key->name, key->id, end);
 	}
 	const char *anonymous = store->settings->anonymous_key;
+	/* The empty group keeps Caddy from reading a name such as 007 as a number. */
 	if (*anonymous)
-		buffer_printf(out, "%s\"~^[|]$\" \"%s\"%s", indent, anonymous, end);
+		buffer_printf(out, "%s\"~^[|]()$\" \"%s%s\"%s", indent,
+			      kind == FRONT_CADDY ? "${1}" : "", anonymous, end);
 }
 
 /* nginx admits one request more than its burst; the pool's burst is a minute's worth. */

@@ -254,9 +254,15 @@ static int run_key(struct cli *cli, int argc, char **argv, struct error *err)
 
 const struct command command_key = {
 	"key",
-	"add NAME [--rate N/min|none] [--admin] [--set NAME=VALUE]... | list [--json] | revoke "
-	"NAME | "
-	"sync",
-	"manage API keys; sync rewrites the web servers' includes after a change of settings",
+	"add NAME [OPTION]... | list [--json] | revoke NAME | sync",
+	"manage API keys\n\n"
+	"  add NAME           make a key, and print its token\n"
+	"  list               show the keys and their settings, without tokens\n"
+	"  revoke NAME        remove a key\n"
+	"  sync               rewrite the web servers' includes after an edit of settings or keys\n"
+	"  --rate N/min|none  the new key's requests a minute\n"
+	"  --admin            let it read /metrics and clear the mount cache\n"
+	"  --set NAME=VALUE   change a setting for this key alone\n"
+	"  --json             list as JSON",
 	run_key,
 };

@@ -21,8 +21,7 @@
 #include "sandbox/member.h"
 
 #define LOCK_FILE "serve.lock"
-/* For a launcher to unmount after its drain, and for a killed predecessor's children to end. */
-#define CLEAN_UP_MS 20000
+#define CLEAN_UP_MS 20000 /* for a launcher to unmount after its drain */
 
 struct service {
 	struct cli *cli;
@@ -30,9 +29,15 @@ struct service {
 	int run_dir, lock, control, signals;
 	struct web web;
 	pid_t pool, proxy;
-	int stop_requests;
+	bool stopping;
+	int interrupts; /* a second one ends the wait for jobs */
 	const char *lost; /* a child that has ended */
 };
+
+static int64_t longest_stop_ms(const struct settings *settings)
+{
+	return settings->drain_notice_ms + settings->drain_timeout_ms + CLEAN_UP_MS;
+}
 
 /* Builds and drops a private pool, whose error says what the host lacks. */
 static int check_host(const struct settings *settings, struct error *err)
@@ -55,6 +60,21 @@ static int check_vacant(const struct service *service, struct error *err)
 	return service->front == FRONT_NONE ? 0 : listen_check_free(&service->web.address, err);
 }
 
+/* The children of a `serve` that was killed may still be draining. */
+static int await_vacant(const struct service *service, struct error *err)
+{
+	int64_t deadline_us = now_us() + longest_stop_ms(&service->cli->settings) * US_PER_MS;
+	for (int tries = 1; check_vacant(service, err) < 0; tries++) {
+		if (faccessat(service->run_dir, CONTROL_SOCKET_FILE, F_OK, 0) < 0 ||
+		    now_us() > deadline_us)
+			return -1;
+		if (tries == 50)
+			log_message("warning", "waiting", err->text);
+		usleep(20000);
+	}
+	return 0;
+}
+
 static int claim_instance(struct service *service, struct error *err)
 {
 	const char *path = service->cli->settings.run_dir;
@@ -69,13 +89,8 @@ static int claim_instance(struct service *service, struct error *err)
 			    "`squashbox serve` is already running in %s; another instance needs a "
 			    "SQUASHBOX_HOME of its own",
 			    path);
-	bool follows_crash = faccessat(service->run_dir, CONTROL_SOCKET_FILE, F_OK, 0) == 0;
-	int64_t deadline_us = follows_crash ? now_us() + CLEAN_UP_MS * US_PER_MS : 0;
-	while (check_vacant(service, err) < 0) {
-		if (now_us() > deadline_us)
-			return -1;
-		usleep(20000);
-	}
+	if (await_vacant(service, err) < 0)
+		return -1;
 	unlinkat(service->run_dir, POOL_SOCKET_FILE, 0);
 	service->control = control_listen(service->run_dir);
 	return service->control < 0 ? fail_errno(err, "create %s/" CONTROL_SOCKET_FILE, path) : 0;
@@ -128,7 +143,8 @@ static int start_pool(struct service *service, struct error *err)
 		return fail_errno(err, "find %s", member);
 	if (strlen(socket) >= sizeof((struct sockaddr_un){ 0 }.sun_path))
 		socket = CHILD_RUN_DIR "/" POOL_SOCKET_FILE;
-	/* multiwatch abandons a member that dies 100 times running, each within two seconds. */
+	/* multiwatch abandons a member that dies 100 times running, each within two seconds.
+	 * Version 1.0.0 sends SIGQUIT when told TERM; a member drains on either. */
 	/* clang-format off */
 	const char *argv[] = {
 		spawn, "-n", "-s", socket, "-M", "0660", "-G", settings->web_group, "-b", "4096", "--",
@@ -210,8 +226,10 @@ static int start(struct service *service, struct error *err)
 static void take_signals(struct service *service)
 {
 	struct signalfd_siginfo info;
-	while (read(service->signals, &info, sizeof info) == sizeof info)
-		service->stop_requests += info.ssi_signo != SIGCHLD;
+	while (read(service->signals, &info, sizeof info) == sizeof info) {
+		service->stopping |= info.ssi_signo != SIGCHLD;
+		service->interrupts += info.ssi_signo == SIGINT;
+	}
 	pid_t *pids[] = { &service->pool, &service->proxy, &service->web.pid };
 	const char *names[] = { "the pool", "the package proxy", front_names[service->front] };
 	for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;) {
@@ -247,7 +265,7 @@ static int supervise(struct service *service, struct error *err)
 {
 	for (;;) {
 		take_signals(service);
-		if (service->stop_requests)
+		if (service->stopping)
 			return 0;
 		if (service->lost)
 			return fail(err, "%s stopped", service->lost);
@@ -268,16 +286,10 @@ static void await_end(struct service *service, const pid_t *pid, int64_t timeout
 		bool waiting =
 			pid ? *pid > 0 : waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 		int64_t left_ms = (deadline_us - now_us()) / US_PER_MS;
-		if (!waiting || left_ms <= 0)
+		if (!waiting || left_ms <= 0 || service->interrupts > 1)
 			return;
 		poll(&(struct pollfd){ service->signals, POLLIN, 0 }, 1, (int)left_ms);
 	}
-}
-
-static void signal_child(pid_t pid, int number)
-{
-	if (pid > 0)
-		kill(pid, number);
 }
 
 /* The web server outlasts the pool, to deliver the replies of the jobs that drain. */
@@ -287,10 +299,11 @@ static void stop(struct service *service)
 	if (service->control < 0)
 		return;
 	close_fd(&service->control);
-	if (service->pool > 0)
+	if (service->pool > 0) {
 		log_message("info", "stop", "draining");
-	signal_child(service->pool, SIGTERM);
-	await_end(service, &service->pool, settings->drain_timeout_ms + CLEAN_UP_MS);
+		kill(service->pool, SIGTERM);
+	}
+	await_end(service, &service->pool, longest_stop_ms(settings));
 	/* Those that a killed multiwatch or nginx left to us are among them. */
 	auto_buffer struct buffer children = { 0 };
 	child_list(getpid(), &children);
@@ -341,6 +354,8 @@ static int run_serve(struct cli *cli, int argc, char **argv, struct error *err)
 const struct command command_serve = {
 	"serve",
 	"[--front nginx|caddy|none] [--listen 127.0.0.1:3000]",
-	"run the pool and a private web server, in the foreground",
+	"run the pool and a private web server, in the foreground\n\n"
+	"  --front SERVER   nginx, caddy, or none for the pool alone\n"
+	"  --listen ADDRESS where the web server listens, as HOST:PORT",
 	run_serve,
 };

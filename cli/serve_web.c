@@ -74,6 +74,10 @@ static int write_files(const struct web *web, struct error *err)
 	buffer_append_text(template_value(&values, "HOST"), web->address.host);
 	buffer_printf(template_value(&values, "PORT"), "%d", web->address.port);
 	buffer_append_text(template_value(&values, "TLS"), uses_tls ? "yes" : "");
+	struct buffer *proxies = template_value(&values, "TRUSTED_PROXIES");
+	const char *list = settings->trusted_proxies;
+	for (size_t size; (size = settings_next_item(&list)); list += size)
+		buffer_printf(proxies, "    set_real_ip_from %.*s;\n", (int)size, list);
 	return front_write(web->cli, &web->target, &values, true, err);
 }
 

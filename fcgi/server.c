@@ -76,6 +76,10 @@ static void await_sigterm(struct server *server)
 
 static void drain(struct server *server)
 {
+	server->leaving = true;
+	struct timespec notice = timespec_from_us(server->settings->drain_notice_ms * US_PER_MS);
+	while (nanosleep(&notice, &notice) < 0 && errno == EINTR)
+		continue;
 	server->draining = true;
 	int64_t deadline_us = now_us() + server->settings->drain_timeout_ms * US_PER_MS;
 	while (server->in_flight && now_us() < deadline_us)

@@ -14,6 +14,7 @@ struct server {
 	int64_t started_us;
 	atomic_int idle_threads;
 	atomic_int in_flight; /* what a drain waits for */
+	atomic_bool leaving; /* /readyz says so, but jobs are still taken */
 	atomic_bool draining;
 };
 

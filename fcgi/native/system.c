@@ -76,7 +76,7 @@ static int reply_health(struct http *http, bool readiness, struct error *err)
 	if (engine_pool_status(&server->engine, &pool, err) < 0)
 		return -1;
 	struct admission_status queue = admission_status(server->engine.admission);
-	bool ready = !readiness || !server->draining;
+	bool ready = !readiness || !server->leaving;
 	json_object *reply = json_object_new_object();
 	json_add_text(reply, "status", ready ? "ok" : "draining");
 	json_object *jobs = json_add(reply, "pool", json_object_new_object());

@@ -1,0 +1,100 @@
+"""Web servers as an operator runs them: the distribution's own files, or a shipped balancer."""
+
+import os
+import pwd
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness import ROOT, Client, free_port, wait_until
+
+NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
+
+
+def replace(text, old, new):
+    assert old in text, f"{old!r} is missing from:\n{text}"
+    return text.replace(old, new)
+
+
+def make_certificate(folder):
+    """A self-signed certificate for 127.0.0.1, and its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    command = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+    names = ["-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*command, *names, "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    return certificate, key
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def descendants(pid):
+    try:
+        children = [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    except OSError:
+        return []
+    return [*children, *(below for child in children for below in descendants(child))]
+
+
+class Site(Client):
+    """A web server of the test's own. Write its configuration, then enter it."""
+
+    def __init__(self, front):
+        super().__init__(free_port(), None)
+        self.front, self.process = front, None
+        self.folder = Path(tempfile.mkdtemp(prefix="squashbox-site-", dir="/var/tmp"))
+        self.folder.chmod(0o755)
+        self.file = self.folder / ("nginx.conf" if front == "nginx" else "Caddyfile")
+
+    def write_nginx(self, http):
+        """The distribution's nginx.conf, with its paths moved here and `http` in place of its sites."""
+        stock = Path("/etc/nginx/nginx.conf").read_text()
+        stock = replace(stock, "/run/nginx.pid", f"{self.folder}/nginx.pid").replace("/var/log/nginx", str(self.folder))
+        stock = re.sub(r"include /etc/nginx/(conf\.d|modules-enabled)/.*", "", stock)
+        kinds = ["client_body", "fastcgi", "proxy", "scgi", "uwsgi"]
+        scratch = "".join(f"{kind}_temp_path {self.folder}/{kind};\n" for kind in kinds)
+        self.file.write_text(replace(stock, "include /etc/nginx/sites-enabled/*;", scratch + http))
+
+    def write_balancer(self, nodes):
+        shipped = (ROOT / ("nginx/balancer.conf" if self.front == "nginx" else "caddy/balancer.Caddyfile")).read_text()
+        shipped = replace(shipped, ":8080", f":{self.port}")
+        for number, node in enumerate(nodes, 1):
+            shipped = replace(shipped, f"192.0.2.{number}:3000", f"127.0.0.1:{node.port}")
+        if self.front == "nginx":
+            self.write_nginx(shipped)
+        else:
+            self.file.write_text(replace(shipped, "admin off", "admin off\n\tauto_https off"))
+
+    def __enter__(self):
+        options = {}
+        if self.front == "nginx":
+            command = [NGINX, "-e", "stderr", "-c", self.file, "-g", "daemon off;"]
+        else:
+            command = ["caddy", "run", "--adapter", "caddyfile", "--config", self.file]
+            user = pwd.getpwnam("caddy")
+            os.chown(self.folder, user.pw_uid, user.pw_gid)
+            groups = os.getgrouplist("caddy", user.pw_gid)
+            environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
+            options = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": groups, "env": environment}
+        with open(self.folder / "output.log", "wb") as log:
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
+        try:
+            wait_until(lambda: self.process.poll() is not None or listens(self.port), "the web server to start")
+            assert self.process.poll() is None, self.log()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(90)
+        shutil.rmtree(self.folder)
+
+    def log(self):
+        return "".join(path.read_text(errors="replace") for path in self.folder.glob("*.log"))

@@ -1,0 +1,185 @@
+"""`squashbox serve` and its private web server."""
+
+import http.client
+import json
+import os
+import signal
+import socket
+import ssl
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from harness import EXECUTE, Server, at_once, program, stdout, wait_until
+from sites import descendants, listens, make_certificate
+
+ORIGIN = "https://app.example"
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def child_named(server, name):
+    pids = descendants(server.process.pid)
+    return next(pid for pid in pids if is_running(pid) and Path(f"/proc/{pid}/comm").read_text() == name + "\n")
+
+
+def start_job(server, source):
+    """Returns the connection of a job that has been seen to run."""
+    connection = server.send("POST", EXECUTE, {**program("bash", source), "run_timeout": 10000})
+    wait_until(lambda: server.ok("/health")["pool"]["activeJobs"], "the job to start")
+    return closing(connection)
+
+
+def test_256_clients_at_once(server):
+    client = server.with_key(server.add_key("crowd", "--rate", "none", queue_depth=256))
+    outputs = at_once(lambda number: stdout(client.execute("bash", f"echo {number}")), range(256), 256)
+    assert outputs == [f"{number}\n" for number in range(256)]
+
+
+def test_the_body_limit_follows_the_largest_key(front, start_server):
+    server = start_server(front, max_body_bytes=1000, cors_origins=f"{ORIGIN}, http://[::1]:8000")
+    for size in (2000, 3_000_000):
+        reply = server.post(EXECUTE, b" " * size, headers={"Origin": ORIGIN})
+        assert (reply.status, reply.json["code"]) == (413, "FST_ERR_CTP_BODY_TOO_LARGE")
+        assert reply.headers.get_all("Access-Control-Allow-Origin") == [ORIGIN]
+    large = server.with_key(server.add_key("large", max_body_bytes=4_000_000))
+    assert stdout(large.execute("bash", "wc -c", stdin="x" * 3_000_000)) == "3000000\n"
+    assert server.post(EXECUTE, b" " * 2000).status == 413
+
+
+@pytest.mark.parametrize(("allowed", "sent", "other"), [(ORIGIN, ORIGIN, None), ("*", "*", "*")])
+def test_cors_covers_the_web_servers_refusals(front, start_server, allowed, sent, other):
+    server = start_server(front, cors_origins=allowed)
+    for method, expected in (("OPTIONS", 204), ("POST", 401)):
+        reply = server.request(method, EXECUTE, key=None, headers={"Origin": ORIGIN})
+        assert (reply.status, reply.headers.get_all("Access-Control-Allow-Origin")) == (expected, [sent])
+    reply = server.get("/health", key=None, headers={"Origin": "https://appxexample"})
+    assert reply.headers["Access-Control-Allow-Origin"] == other
+
+
+@pytest.mark.parametrize(
+    ("request_text", "expected"),
+    [
+        ("GET /../x HTTP/1.1\r\nHost: a\r\n\r\n", 400),
+        ("GET / HTTP/1.1\r\n\r\n", 400),
+        ("GET / HTTP/1.1\r\nHost: a\r\nX: " + "x" * 9000 + "\r\n\r\n", 400),
+        ("TRACE / HTTP/1.1\r\nHost: a\r\n\r\n", 405),
+        ("GET /" + "x" * 9000 + " HTTP/1.1\r\nHost: a\r\n\r\n", 414),
+        ("POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: zip\r\n\r\n", 501),
+    ],
+    ids=["dots", "no-host", "header", "trace", "path", "encoding"],
+)
+def test_nginx_refuses_bad_http_in_json(server, request_text, expected):
+    if server.front != "nginx":
+        pytest.skip("Go's HTTP server answers these in plain text, before Caddy sees them")
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(request_text.encode())
+        with http.client.HTTPResponse(connection) as response:
+            response.begin()
+            assert response.status == json.load(response)["statusCode"] == expected
+
+
+def test_the_web_server_has_no_privileges(server):
+    lines = Path(f"/proc/{child_named(server, server.front)}/status").read_text().splitlines()
+    fields = {name: value.split() for name, value in (line.split(":", 1) for line in lines)}
+    assert "0" not in fields["Uid"] + fields["Gid"] + fields["Groups"]
+    assert int(fields["CapPrm"][0], 16) == 0 and fields["NoNewPrivs"] == ["1"]
+    assert (server.home / "run/pool.sock").stat().st_mode & 0o777 == 0o660
+
+
+def test_tls_under_a_prefix_in_a_long_private_home(front, tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    server = Server(front, tls_certificate_file=certificate, tls_key_file=key, path_prefix="/a.b/c/")
+    home = server.home / ("long and 'odd' $path " * 6)
+    home.mkdir()
+    for name in ("keys", "squashbox.ini"):
+        (server.home / name).rename(home / name)
+    server.home.chmod(0o700)
+    server.env["SQUASHBOX_HOME"] = str(home)
+    server.is_up = lambda: "event=ready" in server.log()
+    with server:
+        headers = {"X-API-Key": server.add_key("later")}
+        context = ssl.create_default_context(cafile=certificate)
+        with closing(http.client.HTTPSConnection("127.0.0.1", server.port, context=context)) as connection:
+            connection.request("POST", "/a.b/c" + EXECUTE, json.dumps(program("bash", "echo 42")), headers)
+            assert stdout(json.load(connection.getresponse())) == "42\n"
+            connection.request("GET", "/healthz")
+            assert json.load(connection.getresponse())["statusCode"] == 404
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=["TERM", "INT"])
+def test_a_signal_drains_and_then_stops(front, start_server, number):
+    server = start_server(front)
+    with start_job(server, "sleep 1.5; echo done") as connection:
+        children = descendants(server.process.pid)
+        server.process.send_signal(number)
+        assert stdout(json.load(connection.getresponse())) == "done\n"
+    assert server.process.wait(90) == 0
+    wait_until(lambda: not any(map(is_running, children)), "its children to end")
+    assert not list((server.home / "run").glob("*.sock"))
+
+
+def test_notice_of_a_drain_comes_before_refusals(start_server):
+    server = start_server(drain_notice_ms=600000, processes=1)
+    server.process.send_signal(signal.SIGINT)
+    wait_until(lambda: server.get("/readyz").status == 503, "the notice")
+    assert stdout(server.execute("bash", "echo 42")) == "42\n"
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait(90) == 0
+
+
+def test_its_children_end_when_it_is_killed(front, start_server):
+    server = start_server(front)
+    with start_job(server, "sleep 10"):
+        children = descendants(server.process.pid)
+        server.process.kill()
+        server.process.wait()
+        wait_until(lambda: not listens(server.port), "the web server to end")
+    server.start()
+    assert stdout(server.execute("bash", "echo 42")) == "42\n"
+    wait_until(lambda: not any(map(is_running, children)), "the old children to end")
+
+
+@pytest.mark.parametrize("victim", ["multiwatch", "web"])
+def test_it_stops_when_a_child_is_lost(front, start_server, victim):
+    server = start_server(front)
+    children = descendants(server.process.pid)
+    os.kill(child_named(server, front if victim == "web" else victim), signal.SIGKILL)
+    assert server.process.wait(90) == 1
+    assert f"squashbox: {front if victim == 'web' else 'the pool'} stopped" in server.log()
+    wait_until(lambda: not any(map(is_running, children)), "the other children to end")
+
+
+def test_a_home_or_a_port_is_served_once(server):
+    done = server.cli("serve", "--front", "none", check=False)
+    assert done.returncode == 1 and "already running" in done.stderr
+    with closing(Server(server.front)) as other:
+        done = other.cli("serve", "--front", server.front, "--listen", f"127.0.0.1:{server.port}", check=False)
+    assert done.returncode == 1 and "Address already in use" in done.stderr
+    assert server.answers()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "cause"),
+    [
+        (["--front", "apache"], {}, "nginx, caddy or none"),
+        (["--listen", "127.0.0.1"], {}, "listen must be"),
+        (["--listen", "127.0.0.1:70000"], {}, "listen must be"),
+        (["--listen", "::1:3000"], {}, "listen must be"),
+        (["now"], {}, "only options"),
+        ([], {"web_group": "no-such-group"}, "web_group"),
+        ([], {"tls_key_file": "/dev/null"}, "both"),
+        ([], {"tls_key_file": "/dev/null", "tls_certificate_file": "/dev/null"}, "nginx stopped"),
+    ],
+)
+def test_a_bad_start_names_its_cause(arguments, settings, cause):
+    with closing(Server(**settings)) as server:
+        done = server.cli("serve", *arguments, check=False, stdin=subprocess.DEVNULL)
+        assert done.returncode == 1 and cause in done.stderr
+        assert not list(server.home.glob("run/*.sock"))

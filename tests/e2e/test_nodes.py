@@ -1,0 +1,113 @@
+"""Three nodes behind the shipped balancers."""
+
+import os
+import shutil
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
+from harness import EXECUTE, SLOWDOWN, Server, at_once, program, stdout, wait_until
+from sites import Site, descendants, listens
+
+CLIENTS = 6
+
+
+@pytest.fixture
+def cluster(front):
+    """The balancer and its nodes, which got their keys as docs/nodes.md says."""
+    # nginx sends a refused job to the next node, so it needs no notice.
+    notice_ms = int(4000 * SLOWDOWN) if front == "caddy" else 0
+    with ExitStack() as stack:
+        nodes = [Server(front, node_name=name, processes=1, spare_boxes=0) for name in ("one", "two", "three")]
+        nodes[1].env["SQUASHBOX_DRAIN_NOTICE_MS"] = str(notice_ms)
+        for node in nodes:
+            stack.enter_context(node)
+        for node in nodes[1:]:
+            for name in ("keys.ini", "tokens.ini"):
+                shutil.copy(nodes[0].home / "keys" / name, node.home / "keys")
+            node.cli("key", "sync")
+            node.key = nodes[0].key
+        balancer = Site(front)
+        balancer.write_balancer(nodes)
+        balancer.key = nodes[0].key
+        yield stack.enter_context(balancer), nodes
+
+
+def jobs_done(node):
+    return node.log().count("event=job ")
+
+
+@contextmanager
+def load(balancer):
+    """Keeps CLIENTS jobs going. Gives a list that gains the verdict of each, or else its HTTP status."""
+    outcomes, stopping = [], threading.Event()
+
+    def send_jobs(client):
+        count = 0
+        while not stopping.is_set():
+            count += 1
+            text = f"{client}-{count}"
+            request = {**program("bash", "sleep 0.05; tr -d ."), "stdin": text + "." * 20000}
+            reply = balancer.post(EXECUTE, request)
+            outcome = reply.json.get("verdict", reply.status)
+            assert outcome != "ok" or reply.json["run"]["stdout"] == text
+            outcomes.append(outcome)
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        clients = [pool.submit(send_jobs, number) for number in range(CLIENTS)]
+        try:
+            yield outcomes
+        finally:
+            stopping.set()
+        for client in clients:
+            client.result()
+
+
+def await_more(outcomes, count=30):
+    goal = len(outcomes) + count
+    wait_until(lambda: len(outcomes) >= goal, "more replies")
+
+
+def power_off(node):
+    """Stops every process before it kills any, so that none reacts to another's end."""
+    pids = [node.process.pid, *descendants(node.process.pid)]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+    wait_until(lambda: not listens(node.port), "the node's port to close")
+
+
+def test_jobs_go_round_a_node_that_has_just_died(cluster):
+    balancer, nodes = cluster
+    power_off(nodes[0])
+    texts = [str(number) * 30000 for number in range(12)]
+    assert at_once(lambda text: stdout(balancer.execute("bash", "cat", stdin=text)), texts, 12) == texts
+    assert balancer.post(EXECUTE, b" " * (33 << 20)).json["statusCode"] == 413
+    assert balancer.post(EXECUTE, b"\xff").json["statusCode"] == 400
+
+
+def test_a_drained_node_loses_nothing_and_a_killed_one_only_its_own_jobs(cluster):
+    balancer, nodes = cluster
+    with load(balancer) as outcomes:
+        wait_until(lambda: all(jobs_done(node) >= 3 for node in nodes), "every node to get jobs")
+        assert nodes[1].stop() == 0
+        await_more(outcomes)
+    assert set(outcomes) == {"ok"}
+
+    with load(balancer) as outcomes:
+        before = jobs_done(nodes[2])
+        wait_until(lambda: jobs_done(nodes[2]) >= before + 3, "the third node to get jobs")
+        power_off(nodes[2])
+        await_more(outcomes)
+    lost = [outcome for outcome in outcomes if outcome != "ok"]
+    assert set(lost) <= {"internal_error", 500, 503}
+    assert len(lost) <= CLIENTS
+
+    nodes[2].start()
+    before = jobs_done(nodes[2])
+    with load(balancer) as outcomes:
+        wait_until(lambda: jobs_done(nodes[2]) > before, "the node to be used again")
+    assert set(outcomes) == {"ok"}
