@@ -70,7 +70,7 @@ int key_store_open(struct key_store *store, const struct settings *settings, str
 		return fail_errno(err, "open %s", settings->keys_dir);
 	/* Not the folder itself, which anybody could lock. */
 	auto_close int lock = openat(store->dir, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (lock < 0 || flock(lock, LOCK_EX) < 0)
+	if (lock < 0 ? errno != EROFS : flock(lock, LOCK_EX) < 0)
 		return fail_errno(err, "lock %s", settings->keys_dir);
 	store->lock = take_fd(&lock);
 	if (faccessat(store->dir, KEYS_SECRET_FILE, F_OK, 0) == 0)

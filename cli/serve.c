@@ -115,15 +115,15 @@ static int watch_signals(struct service *service, struct error *err)
 	return 0;
 }
 
-static bool pool_listens(const void *context)
+/* A worker hangs up on a connection that sends nothing. A pool that dies resets it instead. */
+static bool pool_answers(const void *context)
 {
 	const struct service *service = context;
-	struct stat status;
-	if (fstatat(service->run_dir, POOL_SOCKET_FILE, &status, 0) < 0 ||
-	    !(status.st_mode & S_IWGRP))
-		return false;
 	auto_close int pool = control_connect(service->run_dir, POOL_SOCKET_FILE, SOCK_NONBLOCK);
-	return pool >= 0 || errno == EAGAIN;
+	char byte;
+	return pool >= 0 && shutdown(pool, SHUT_WR) == 0 &&
+	       poll(&(struct pollfd){ pool, POLLIN, 0 }, 1, 1000) > 0 &&
+	       recv(pool, &byte, 1, 0) == 0;
 }
 
 static int start_pool(struct service *service, struct error *err)
@@ -155,7 +155,7 @@ static int start_pool(struct service *service, struct error *err)
 	service->pool = child_start(&plan, err);
 	return service->pool < 0
 		       ? -1
-		       : child_await(service->pool, "the pool", pool_listens, service, err);
+		       : child_await(service->pool, "the pool", pool_answers, service, err);
 }
 
 static int start_proxy(struct service *service, struct error *err)
@@ -175,7 +175,9 @@ static int start_proxy(struct service *service, struct error *err)
 static int write_includes(struct cli *cli, struct error *err)
 {
 	auto_key_store struct key_store store;
-	if (key_store_open(&store, &cli->settings, err) < 0 || front_sync(cli, &store, err) < 0)
+	/* The keys may be on a read-only mount, where somebody else keeps the includes. */
+	if (key_store_open(&store, &cli->settings, err) < 0 ||
+	    (front_sync(cli, &store, err) < 0 && err->errnum != EROFS))
 		return -1;
 	const char *anonymous = cli->settings.anonymous_key;
 	if (!store.keys)

@@ -63,6 +63,9 @@ static _Noreturn void run_child(const struct child_plan *plan, pid_t parent)
 {
 	sigset_t none;
 	sigemptyset(&none);
+	/* A shell leaves these ignored in a background command. */
+	signal(SIGINT, SIG_DFL);
+	signal(SIGQUIT, SIG_DFL);
 	int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	bool ready = null >= 0 && setsid() >= 0 && dup2(null, STDIN_FILENO) >= 0 &&
 		     dup2(plan->run_dir, RUN_DIR_FD) >= 0 && fcntl(RUN_DIR_FD, F_SETFD, 0) == 0;

@@ -3,13 +3,14 @@
 import os
 import pwd
 import re
+import select
 import shutil
 import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, Client, free_port, wait_until
+from harness import EXECUTE, ROOT, Client, free_port, program, wait_until
 
 NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
 
@@ -31,6 +32,24 @@ def make_certificate(folder):
 def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def has_begun(server, connection):
+    """Whether the only job sent is running, or has its reply."""
+    return server.ok("/health")["pool"]["activeJobs"] or select.select([connection.sock], [], [], 0)[0]
+
+
+def assert_streams(client, *pools):
+    """A program's first line must arrive before one of `pools` has logged the end of the job."""
+
+    def jobs_ended():
+        return sum(pool.log().count("event=job ") for pool in pools)
+
+    before = jobs_ended()
+    request = {**program("bash", "echo first; sleep 600"), "run_timeout": 10000}
+    with client.stream("POST", EXECUTE, request, {"Accept": "text/event-stream"}) as response:
+        assert any(b"first" in line for line in response)
+        assert jobs_ended() == before
 
 
 def descendants(pid):

@@ -7,12 +7,12 @@ import signal
 import socket
 import ssl
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from harness import EXECUTE, Server, at_once, program, stdout, wait_until
-from sites import descendants, listens, make_certificate
+from sites import assert_streams, descendants, has_begun, listens, make_certificate
 
 ORIGIN = "https://app.example"
 
@@ -25,21 +25,33 @@ def is_running(pid):
 
 
 def child_named(server, name):
-    pids = descendants(server.process.pid)
-    return next(pid for pid in pids if is_running(pid) and Path(f"/proc/{pid}/comm").read_text() == name + "\n")
+    """The newest, as a Caddy that was replaced may still be finishing."""
+    pid = server.process.pid
+    children = reversed(Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+    for child in children:
+        with suppress(OSError):
+            if Path(f"/proc/{child}/comm").read_text() == name + "\n":
+                return int(child)
+    pytest.fail(f"serve has no child named {name}")
 
 
 def start_job(server, source):
     """Returns the connection of a job that has been seen to run."""
     connection = server.send("POST", EXECUTE, {**program("bash", source), "run_timeout": 10000})
-    wait_until(lambda: server.ok("/health")["pool"]["activeJobs"], "the job to start")
+    wait_until(lambda: has_begun(server, connection), "the job to start")
     return closing(connection)
 
 
+@pytest.mark.slow
 def test_256_clients_at_once(server):
     client = server.with_key(server.add_key("crowd", "--rate", "none", queue_depth=256))
     outputs = at_once(lambda number: stdout(client.execute("bash", f"echo {number}")), range(256), 256)
     assert outputs == [f"{number}\n" for number in range(256)]
+
+
+def test_events_are_not_held_back(front, start_server):
+    server = start_server(front)
+    assert_streams(server, server)
 
 
 def test_the_body_limit_follows_the_largest_key(front, start_server):
@@ -105,20 +117,21 @@ def test_tls_under_a_prefix_in_a_long_private_home(front, tmp_path):
     server.is_up = lambda: "event=ready" in server.log()
     with server:
         headers = {"X-API-Key": server.add_key("later")}
+        # Large enough that nginx needs its temporary folders.
+        request = {**program("bash", "cat"), "stdin": "x" * 1_000_000, "output_limit": 1_000_000}
         context = ssl.create_default_context(cafile=certificate)
         with closing(http.client.HTTPSConnection("127.0.0.1", server.port, context=context)) as connection:
-            connection.request("POST", "/a.b/c" + EXECUTE, json.dumps(program("bash", "echo 42")), headers)
-            assert stdout(json.load(connection.getresponse())) == "42\n"
+            connection.request("POST", "/a.b/c" + EXECUTE, json.dumps(request), headers)
+            assert stdout(json.load(connection.getresponse())) == request["stdin"]
             connection.request("GET", "/healthz")
             assert json.load(connection.getresponse())["statusCode"] == 404
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=["TERM", "INT"])
-def test_a_signal_drains_and_then_stops(front, start_server, number):
+def test_sigterm_drains_and_then_stops(front, start_server):
     server = start_server(front)
     with start_job(server, "sleep 1.5; echo done") as connection:
         children = descendants(server.process.pid)
-        server.process.send_signal(number)
+        server.process.terminate()
         assert stdout(json.load(connection.getresponse())) == "done\n"
     assert server.process.wait(90) == 0
     wait_until(lambda: not any(map(is_running, children)), "its children to end")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import EXECUTE, Client, Server, free_port, program, stdout, wait_until
-from sites import Site, descendants, listens, make_certificate, replace
+from sites import Site, assert_streams, descendants, listens, make_certificate, replace
 
 
 @dataclass
@@ -94,6 +94,7 @@ def test_each_instance_runs_jobs_for_its_own_keys(host, prefix):
 
 def test_the_site_keeps_its_routes_and_error_pages(host):
     assert host.site.get("/").body == b"the site's page"
+    assert "[warn]" not in host.site.log()
     assert host.site.get("/index.php").body == b"the site's PHP"
     for path in ("/missing", "/onerous", "/api/v3/own", "/healthzone"):
         reply = host.site.get(path)
@@ -114,6 +115,10 @@ def test_a_pool_that_is_down_gives_503_and_logs_no_key(host):
     host.site.get("/afterwards")
     wait_until(lambda: "/afterwards" in host.site.log(), "the access log")
     assert client.key not in host.site.log()
+
+
+def test_events_are_not_held_back(host):
+    assert_streams(host.client("/one"), host.pools["/one"])
 
 
 def test_tls(host):

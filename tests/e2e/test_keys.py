@@ -4,15 +4,22 @@ import base64
 import grp
 import json
 import re
-import select
 import stat
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from harness import EXECUTE, Server, at_once, program, wait_until
+from sites import has_begun
 
 LANGUAGES = "/api/v1/languages"
+
+
+@pytest.fixture(scope="module")
+def server(front):
+    """Not the shared one, since these tests change its keys."""
+    with Server(front) as running:
+        yield running
 
 
 @pytest.fixture
@@ -75,13 +82,9 @@ def test_a_key_works_once_added_and_not_once_revoked(server):
 def test_a_running_job_survives_a_new_key(server):
     request = program("bash", "sleep 1; echo done")
     connection = server.send("POST", EXECUTE, request)
-    wait_until(lambda: server.ok("/health")["pool"]["activeJobs"] or connection.sock.fileno() in readable(connection))
+    wait_until(lambda: has_begun(server, connection), "the job to start")
     server.add_key("meanwhile")
     assert json.load(connection.getresponse())["run"]["stdout"] == "done\n"
-
-
-def readable(connection):
-    return select.select([connection.sock.fileno()], [], [], 0)[0]
 
 
 def test_the_pool_refuses_a_removed_key_before_any_reload(server):

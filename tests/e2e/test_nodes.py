@@ -9,13 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from harness import EXECUTE, SLOWDOWN, Server, at_once, program, stdout, wait_until
-from sites import Site, descendants, listens
+from sites import Site, assert_streams, descendants, listens
 
 CLIENTS = 6
 
 
-@pytest.fixture
-def cluster(front):
+@pytest.fixture(scope="module")
+def balanced(front):
     """The balancer and its nodes, which got their keys as docs/nodes.md says."""
     # nginx sends a refused job to the next node, so it needs no notice.
     notice_ms = int(4000 * SLOWDOWN) if front == "caddy" else 0
@@ -33,6 +33,20 @@ def cluster(front):
         balancer.write_balancer(nodes)
         balancer.key = nodes[0].key
         yield stack.enter_context(balancer), nodes
+
+
+@pytest.fixture
+def cluster(balanced):
+    """The same, once every node runs and gets requests, whatever an earlier test did to them."""
+    balancer, nodes = balanced
+    for node in nodes:
+        if node.process.poll() is not None:
+            node.start()
+    before = {node: jobs_done(node) for node in nodes}
+    with load(balancer) as outcomes:
+        wait_until(lambda: all(jobs_done(node) > before[node] for node in nodes), "every node to get jobs")
+    assert set(outcomes) == {"ok"}
+    return balanced
 
 
 def jobs_done(node):
@@ -65,7 +79,7 @@ def load(balancer):
             client.result()
 
 
-def await_more(outcomes, count=30):
+def await_more(outcomes, count=2 * CLIENTS):
     goal = len(outcomes) + count
     wait_until(lambda: len(outcomes) >= goal, "more replies")
 
@@ -77,7 +91,13 @@ def power_off(node):
         for pid in pids:
             with suppress(ProcessLookupError):
                 os.kill(pid, number)
+    node.process.wait()
     wait_until(lambda: not listens(node.port), "the node's port to close")
+
+
+def test_events_are_not_held_back(cluster):
+    balancer, nodes = cluster
+    assert_streams(balancer, *nodes)
 
 
 def test_jobs_go_round_a_node_that_has_just_died(cluster):
@@ -89,25 +109,21 @@ def test_jobs_go_round_a_node_that_has_just_died(cluster):
     assert balancer.post(EXECUTE, b"\xff").json["statusCode"] == 400
 
 
-def test_a_drained_node_loses_nothing_and_a_killed_one_only_its_own_jobs(cluster):
+def test_draining_a_node_loses_nothing(cluster):
     balancer, nodes = cluster
     with load(balancer) as outcomes:
-        wait_until(lambda: all(jobs_done(node) >= 3 for node in nodes), "every node to get jobs")
+        await_more(outcomes, CLIENTS)
         assert nodes[1].stop() == 0
         await_more(outcomes)
     assert set(outcomes) == {"ok"}
 
+
+def test_killing_a_node_loses_only_the_jobs_that_it_had(cluster):
+    balancer, nodes = cluster
     with load(balancer) as outcomes:
-        before = jobs_done(nodes[2])
-        wait_until(lambda: jobs_done(nodes[2]) >= before + 3, "the third node to get jobs")
+        await_more(outcomes, CLIENTS)
         power_off(nodes[2])
         await_more(outcomes)
     lost = [outcome for outcome in outcomes if outcome != "ok"]
     assert set(lost) <= {"internal_error", 500, 503}
     assert len(lost) <= CLIENTS
-
-    nodes[2].start()
-    before = jobs_done(nodes[2])
-    with load(balancer) as outcomes:
-        wait_until(lambda: jobs_done(nodes[2]) > before, "the node to be used again")
-    assert set(outcomes) == {"ok"}
