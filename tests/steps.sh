@@ -30,11 +30,25 @@ configure_in() {
 	mkdir -p "$1" && top=$(realpath --relative-to="$1" .) && cd "$1" && "$top/configure" "${@:2}"
 }
 
-install_linters() {
-	cmp --quiet tests/lint-requirements.txt build/lint/installed && return
-	/usr/bin/python3 -m venv --clear build/lint &&
-		build/lint/bin/pip install --quiet --requirement tests/lint-requirements.txt &&
-		cp tests/lint-requirements.txt build/lint/installed
+# make_venv NAME: installs tests/NAME-requirements.txt in build/NAME.
+make_venv() {
+	local pins=tests/$1-requirements.txt venv=build/$1
+	cmp --quiet "$pins" "$venv/installed" && return
+	/usr/bin/python3 -m venv --clear "$venv" &&
+		"$venv/bin/pip" install --quiet --no-compile --requirement "$pins" &&
+		cp "$pins" "$venv/installed"
+}
+
+# Other people's client libraries, which the tests point at us unmodified.
+install_clients() {
+	local npm=(piston-client@1.0.2 node-fetch@2.7.0)
+	local pip=(ultra-piston==1.0.1 httpx==0.29.0 pydantic==2.14.4)
+	make_venv sdk || return
+	grep -qsxF "${npm[*]} ${pip[*]}" build/clients/installed && return
+	rm -rf build/clients
+	npm install --prefix build/clients --no-audit --no-fund --no-package-lock --ignore-scripts "${npm[@]}" &&
+		/usr/bin/python3 -m pip install --quiet --target build/clients/python "${pip[@]}" &&
+		echo "${npm[*]} ${pip[*]}" >build/clients/installed
 }
 
 step_format() {
