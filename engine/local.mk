@@ -27,4 +27,6 @@ libsquashbox_a_SOURCES += \
 	engine/result.h \
 	engine/stage.h \
 	engine/stage_run.c \
-	engine/stage_start.c
+	engine/stage_start.c \
+	engine/warm.c \
+	engine/warm.h

@@ -37,6 +37,7 @@ static const struct {
 				    { "outcome" },
 				    "Look-ups in the compile cache.",
 				    false },
+	[COUNTER_STARTS] = { "starts_total", { "kind" }, "Programs started in a box.", false },
 };
 
 static const struct {

@@ -12,6 +12,7 @@ enum counter {
 	COUNTER_KEY_CPU, /* by key, in microseconds */
 	COUNTER_REFUSALS, /* by HTTP status */
 	COUNTER_COMPILE_CACHE, /* by outcome */
+	COUNTER_STARTS, /* by kind */
 	COUNTER_COUNT,
 };
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "engine/command.h"
+#include "engine/warm.h"
 #include "lib/message.h"
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -76,7 +77,7 @@ static int open_channels(struct running_stage *running, struct message_fds *thei
 	return 0;
 }
 
-static int send_request(const struct engine *engine, struct running_stage *running, int command,
+static int send_request(const struct caller *caller, struct running_stage *running, int command,
 			struct error *err)
 {
 	const struct stage *stage = running->stage;
@@ -95,20 +96,24 @@ static int send_request(const struct engine *engine, struct running_stage *runni
 	for (size_t i = 0; i < STAGE_MAX_PARCELS; i++)
 		if (stage->parcels[i] && stage->parcels[i]->archive >= 0)
 			fds.fd[fds.count++] = stage->parcels[i]->archive;
-	struct request request = { REQUEST_RUN, box_limits(stage) };
-	if (message_send(engine->control, &request, sizeof request, &fds, 0) < 0)
+	struct request request = { REQUEST_RUN, box_limits(stage),
+				   warm_profile(caller->settings, stage) };
+	if (message_send(caller->engine->control, &request, sizeof request, &fds, 0) < 0)
 		return fail_errno(err, "write to the launcher");
 	return 0;
 }
 
-static int await_start(struct running_stage *running, struct error *err)
+static int await_start(const struct engine *engine, struct running_stage *running,
+		       struct error *err)
 {
 	int channel = running->fds[STAGE_POLL_CHANNEL];
 	struct report report;
 	if (message_receive(channel, &report, sizeof report, NULL, 0) < 0)
 		return fail_errno(err, "read from the launcher");
-	if (report.type == REPORT_STARTED)
+	if (report.type == REPORT_STARTED) {
+		metrics_add(engine->metrics, COUNTER_STARTS, report.warm ? "warm" : "cold", "", 1);
 		return 0;
+	}
 	*err = report.error;
 	return report.type == REPORT_FAILED ? -1
 					    : fail(err, "the box ended before the program started");
@@ -141,8 +146,8 @@ int stage_start(struct caller *caller, const struct stage *stage, struct stage_r
 		return -1;
 	int64_t began_us = now_us(), asked_us = began_us;
 	/* The launcher never waits, so the wait for a free or a newly made mount is here. */
-	while (send_request(caller->engine, running, command, err) < 0 ||
-	       await_start(running, err) < 0) {
+	while (send_request(caller, running, command, err) < 0 ||
+	       await_start(caller->engine, running, err) < 0) {
 		if (err->kind != ERROR_BUSY ||
 		    asked_us - began_us > caller->settings->mount_wait_ms * US_PER_MS)
 			return fail_context(err, "start %s", stage->program->language->id);

@@ -55,6 +55,26 @@ static int parse_needs(json_object *fields, struct language *language, struct er
 	return known < 0 ? -1 : 0;
 }
 
+static int parse_warm_rules(struct arena *arena, json_object *fields, struct language *language,
+			    struct error *err)
+{
+	json_object *list = NULL;
+	if (json_get(fields, "warm", json_type_array, &list, err) < 0)
+		return -1;
+	size_t count = list ? json_object_array_length(list) : 0;
+	language->warm_rules = arena_array(arena, count, sizeof *language->warm_rules);
+	if (!language->warm_rules)
+		return fail_memory(err);
+	for (size_t i = 0; i < count; i++) {
+		json_object *item = json_object_array_get_idx(list, i);
+		struct warm_rule *rule = &language->warm_rules[language->warm_rule_count++];
+		if (get_count(item, "template", 0, &rule->profile, err) < 0 ||
+		    json_get_texts(item, "if_source_has", MAX_ITEMS, arena, &rule->words, err) < 0)
+			return fail_context(err, "warm[%zu]", i);
+	}
+	return 0;
+}
+
 static int parse_fields(struct arena *arena, json_object *fields, struct language *language,
 			struct error *err)
 {
@@ -82,7 +102,9 @@ static int parse_fields(struct arena *arena, json_object *fields, struct languag
 	    json_get_variables(fields, "env", MAX_ITEMS, arena, &language->env, err) < 0 ||
 	    json_get_variables(fields, "live_env", MAX_ITEMS, arena, &language->live_env, err) < 0)
 		return -1;
-	return parse_needs(fields, language, err);
+	return parse_needs(fields, language, err) < 0
+		       ? -1
+		       : parse_warm_rules(arena, fields, language, err);
 }
 
 static int add_language(struct manifest *manifest, const char *dialect, const char *native_id,

@@ -15,6 +15,12 @@ struct stage_needs {
 	int64_t timeout_ms, memory_kb, tasks, disk_kb;
 };
 
+/* Sources that have any of the words, or all if there are none, start from this template. */
+struct warm_rule {
+	int64_t profile; /* 0 for a cold start */
+	struct strings words;
+};
+
 /* A language as one dialect knows it. */
 struct language {
 	const char *dialect; /* "" for our own API */
@@ -23,6 +29,8 @@ struct language {
 	struct strings commands[STAGE_KIND_COUNT]; /* no compile command: not compiled */
 	struct strings env, live_env; /* NAME=VALUE */
 	struct stage_needs needs[STAGE_KIND_COUNT];
+	struct warm_rule *warm_rules; /* the first that applies counts */
+	size_t warm_rule_count;
 	int64_t stack_kb, priority;
 	bool needs_extension;
 	json_object *fields; /* all of them, for those that only a dialect reads */

@@ -1,5 +1,6 @@
 #include "sandbox/box.h"
 
+#include <fcntl.h>
 #include <linux/sockios.h>
 #include <signal.h>
 #include <string.h>
@@ -13,11 +14,13 @@
 #include "lib/units.h"
 #include "sandbox/rootfs.h"
 #include "sandbox/spawn.h"
+#include "sandbox/template.h"
 
 #define NEVER INT64_MAX
 #define INIT_PATIENCE_US (120 * US_PER_S) /* for any step of init's own */
 #define STOP_PATIENCE_US (2 * US_PER_S)
 #define REMOVE_AGAIN_US (5 * US_PER_MS)
+#define TEMPLATE_MEMORY_BYTES GIB
 
 static void enter(struct box *box, enum box_state state, int64_t patience_us)
 {
@@ -56,9 +59,15 @@ static int start_init(struct box *box, struct error *err)
 	if (message_pair(&box->socket, &init_socket) < 0 ||
 	    listen_to(box, EPOLL_CTL_ADD, box->socket, SOURCE_INIT, EPOLLIN) < 0)
 		return fail_errno(err, "create a socket");
-	struct init_plan plan = { init_socket, pool->first_uid + (uid_t)box->index,
-				  box->lease.mount, &box->cgroup, &box->site->filter };
-	box->process = spawn_init(pool->user_namespace, &plan, err);
+	struct init_plan plan = {
+		init_socket,	    pool->first_uid + (uid_t)box->index,
+		box->lease.mount,   &box->cgroup,
+		&box->site->filter, box->kind.is_template ? box->kind.profile : 0
+	};
+	if (box->kind.is_template &&
+	    cgroup_limit_memory(&box->cgroup, TEMPLATE_MEMORY_BYTES, err) < 0)
+		return -1;
+	box->process = spawn_init(pool->user_namespace, &plan, &box->pid, err);
 	if (box->process < 0)
 		return -1;
 	if (listen_to(box, EPOLL_CTL_ADD, box->process, SOURCE_EXIT, EPOLLIN) < 0)
@@ -78,7 +87,7 @@ static void reap(struct box *box)
 }
 
 struct box *box_create(const struct box_site *site, int index, struct mount_lease *lease,
-		       struct error *err)
+		       struct box_kind kind, struct error *err)
 {
 	struct box *box = malloc(sizeof *box);
 	if (!box) {
@@ -87,6 +96,7 @@ struct box *box_create(const struct box_site *site, int index, struct mount_leas
 		return NULL;
 	}
 	*box = (struct box){ .site = site,
+			     .kind = kind,
 			     .index = index,
 			     .lease = *lease,
 			     .process = -1,
@@ -94,6 +104,8 @@ struct box *box_create(const struct box_site *site, int index, struct mount_leas
 			     .disk_control = -1,
 			     .request = { { -1 }, 0 } };
 	lease->fd = -1;
+	if (kind.template_socket >= 0)
+		box->kind.template_socket = fcntl(kind.template_socket, F_DUPFD_CLOEXEC, 0);
 	enter(box, BOX_BUILDING, INIT_PATIENCE_US);
 	if (start_init(box, err) == 0)
 		return box;
@@ -115,6 +127,7 @@ void box_kill(struct box *box)
 	forget(box, &box->request.fd[RUN_FD_CHANNEL]);
 	message_fds_close(&box->request);
 	close_fd(&box->disk_control);
+	close_fd(&box->kind.template_socket);
 	enter(box, BOX_DYING, NEVER);
 }
 
@@ -227,14 +240,28 @@ static void stop(struct box *box, enum box_end reason)
 	enter(box, BOX_STOPPING, STOP_PATIENCE_US);
 }
 
-static int on_ready(struct box *box, struct message_fds *fds, struct error *err)
+static int on_ready(struct box *box, bool warm, struct error *err)
 {
-	box->disk_control = take_fd(&fds->fd[0]);
-	enter(box, BOX_READY, NEVER);
+	if (!warm)
+		box->kind.profile = 0;
+	/* All that one template forks shares its address layout, so none of it lasts long. */
+	enter(box, BOX_READY, warm ? box->site->settings->template_life_ms * US_PER_MS : NEVER);
 	if (box->claimed)
 		return start_job(box, err);
 	close_fd(&box->lease.fd);
 	return 0;
+}
+
+static int on_built(struct box *box, struct message_fds *fds, struct error *err)
+{
+	box->disk_control = take_fd(&fds->fd[0]);
+	auto_close int template = take_fd(&box->kind.template_socket);
+	auto_close int link = template <0 ? -1 : template_fork(template, box);
+	if (link < 0)
+		return on_ready(box, false, err);
+	enter(box, BOX_ADOPTING, INIT_PATIENCE_US);
+	return send_order(box, &(struct order){ .type = ORDER_ADOPT },
+			  &(struct message_fds){ { link }, 1 }, err);
 }
 
 static void on_started(struct box *box, const struct note *note)
@@ -242,8 +269,8 @@ static void on_started(struct box *box, const struct note *note)
 	watch_start(&box->watch, &box->cgroup, note->time_us, note->own_cpu_us);
 	box->state = BOX_RUNNING;
 	box->due_us = box->watch.due_us;
-	send_report(box->request.fd[RUN_FD_CHANNEL], &(struct report){ .type = REPORT_STARTED },
-		    NULL);
+	send_report(box->request.fd[RUN_FD_CHANNEL],
+		    &(struct report){ .type = REPORT_STARTED, .warm = box->kind.profile }, NULL);
 	if (box->report.end == BOX_STOPPED)
 		stop(box, BOX_STOPPED);
 }
@@ -310,7 +337,9 @@ static int read_note(struct box *box, struct error *err)
 		return fail_as(err, note.error.kind == ERROR_INVALID ? ERROR_INVALID : ERROR_SYSTEM,
 			       "%.*s", (int)sizeof note.error.text - 1, note.error.text);
 	if (note.type == NOTE_READY && box->state == BOX_BUILDING && fds.count == 1)
-		return on_ready(box, &fds, err);
+		return on_built(box, &fds, err);
+	if (note.type == NOTE_ADOPTED && box->state == BOX_ADOPTING)
+		return on_ready(box, note.warm, err);
 	if (note.type == NOTE_ENDED && (box->state == BOX_RUNNING || box->state == BOX_STOPPING))
 		return on_ended(box, &note, err);
 	if (note.type == NOTE_STARTED && box->state == BOX_UNPACKING) {
@@ -322,6 +351,16 @@ static int read_note(struct box *box, struct error *err)
 	box->report.files_dropped = note.dropped;
 	conclude(box, &fds);
 	return 0;
+}
+
+/* It says once that it is ready. Anything after that is its end. */
+static void read_template(struct box *box)
+{
+	struct error ignored;
+	if (box->served || !template_says_ready(box->socket) || on_ready(box, true, &ignored) < 0)
+		box_kill(box);
+	else
+		box->served = true;
 }
 
 static void on_stop_wanted(struct box *box)
@@ -342,6 +381,8 @@ void box_handle(struct box *box, enum box_source source, uint32_t events)
 		on_stop_wanted(box);
 	else if (box->state == BOX_DYING)
 		reap(box);
+	else if (box->kind.is_template)
+		read_template(box);
 	/* If init has exited by itself, its last notes come first, and then the end of its socket.
 	 */
 	else if (read_note(box, &err) < 0)

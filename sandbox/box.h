@@ -12,6 +12,7 @@
 
 enum box_state {
 	BOX_BUILDING,
+	BOX_ADOPTING, /* a template is forking into it */
 	BOX_READY,
 	BOX_PRELOADING,
 	BOX_UNPACKING,
@@ -24,6 +25,7 @@ enum box_state {
 
 /* What all boxes of a launcher have in common. */
 struct box_site {
+	const struct settings *settings;
 	struct pool pool;
 	struct mounts *mounts;
 	struct filter filter;
@@ -39,14 +41,22 @@ enum box_source {
 };
 #define BOX_EVENT(index, source) ((uint64_t)(index)*SOURCE_COUNT + (source))
 
+struct box_kind {
+	int profile; /* which of the bundle's templates; 0 for a cold box */
+	bool is_template;
+	int template_socket; /* for a warm box; the box keeps a copy until it has used it */
+};
+
 struct box {
 	const struct box_site *site;
+	struct box_kind kind;
 	int index; /* among the launcher's uids */
 	enum box_state state;
 	int64_t due_us; /* when box_tick is next needed */
-	bool claimed, served; /* it was given a job; that job ran */
+	bool claimed, served; /* it was given a job; that job ran, or the template started */
 	struct mount_lease lease; /* a spare box closes it once it is built */
 	struct cgroup cgroup;
+	pid_t pid;
 	int process, socket, disk_control; /* a pidfd of init, and our end of its socket */
 
 	struct message_fds request; /* enum run_fd; only the channel outlasts the start */
@@ -57,7 +67,7 @@ struct box {
 
 /* Starts to build a box on the mount of `lease`, which it takes over. Returns NULL on failure. */
 struct box *box_create(const struct box_site *site, int index, struct mount_lease *lease,
-		       struct error *err);
+		       struct box_kind kind, struct error *err);
 /* Gives an unclaimed box its job. It takes over the descriptors, and `lease` if that is open. */
 void box_claim(struct box *box, struct mount_lease *lease, const struct box_limits *limits,
 	       struct message_fds *request);

@@ -21,12 +21,14 @@
 #include "sandbox/cgroup.h"
 #include "sandbox/privileges.h"
 #include "sandbox/rootfs.h"
+#include "sandbox/warm.h"
 
 #define STREAM_COUNT 3
 
 struct init {
 	int socket, disk, null, children;
-	int64_t uncounted_cpu_us; /* what init used before it was in the cgroup that counts */
+	int link; /* to `program`, if that came from a template and waits for the job */
+	pid_t program;
 	struct cargo cargo;
 };
 
@@ -96,12 +98,11 @@ static int clear_streams(const struct init *init, struct error *err)
 /* Leaves the launcher's cgroups, descriptors, session and signal handlers behind. */
 static int detach(struct init *init, const struct init_plan *plan, struct error *err)
 {
-	if (getpid() != 1)
+	if (getpid() != 1 && !plan->template_profile)
 		return fail(err, "init is not in a PID namespace of its own");
 	if (cgroup_join_v1(plan->cgroup, err) < 0)
 		return -1;
-	if (!cgroup_is_v2(plan->cgroup, CONTROLLER_USAGE))
-		init->uncounted_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
+
 	close_other_fds((int[]){ 0, 1, 2, init->socket }, 4);
 	/* If the host runs out of memory, a box is to go first. */
 	if (file_set(AT_FDCWD, "/proc/self/oom_score_adj", err, "1000") < 0)
@@ -124,11 +125,17 @@ static int build(struct init *init, const struct init_plan *plan, struct error *
 	if (unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP) < 0)
 		return fail_errno(err, "create namespaces");
 	if (privileges_become(plan->uid, err) < 0 || set_up_network(err) < 0 ||
-	    rootfs_enter(plan->mount, &init->disk, &disk_control, err) < 0)
+	    rootfs_enter(plan->mount, !plan->template_profile, &init->disk, &disk_control, err) < 0)
 		return -1;
 	init->null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	if (clear_streams(init, err) < 0 || set_fixed_limits(err) < 0 || privileges_drop(err) < 0 ||
-	    filter_load(plan->filter, err) < 0)
+	if (clear_streams(init, err) < 0 || set_fixed_limits(err) < 0)
+		return -1;
+	/* Exec leaves room for the stack by this limit, so it is the most that any job may have. */
+	if (plan->template_profile)
+		return set_limit(RLIMIT_STACK, GIB, false, err) < 0
+			       ? -1
+			       : warm_become_template(init->socket, plan->template_profile, err);
+	if (privileges_drop(err) < 0 || filter_load(plan->filter, err) < 0)
 		return -1;
 	return send_note(init, &(struct note){ .type = NOTE_READY }, disk_control, err);
 }
@@ -153,12 +160,12 @@ static int spawn(const struct cargo *cargo, pid_t *program)
 }
 
 /* Reaps orphans until the program ends, or the launcher orders a stop or goes away. */
-static void await_program(const struct init *init, pid_t program, struct note *ended)
+static void await_program(const struct init *init, struct note *ended)
 {
 	struct pollfd events[] = { { init->children, POLLIN, 0 }, { init->socket, POLLIN, 0 } };
 	for (;;) {
 		for (pid_t child; (child = waitpid(-1, &ended->wait_status, WNOHANG | __WALL)) > 0;)
-			if (child == program)
+			if (child == init->program)
 				return;
 		struct signalfd_siginfo signal;
 		if (poll(events, 2, -1) > 0 &&
@@ -187,6 +194,7 @@ static int explain_failed_start(const struct cargo *cargo, int errnum, struct no
 static int run(struct init *init, const struct order *order, struct message_fds *fds,
 	       struct note *ended, struct error *err)
 {
+	int64_t first_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
 	for (size_t i = 0; i < fds->count; i++) {
 		if (i < STREAM_COUNT && dup2(fds->fd[i], (int)i) < 0)
 			return fail_errno(err, "connect the standard streams");
@@ -196,18 +204,18 @@ static int run(struct init *init, const struct order *order, struct message_fds 
 	}
 	message_fds_close(fds);
 	struct note started = { .type = NOTE_STARTED, .time_us = now_us() };
-	started.own_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID) - init->uncounted_cpu_us;
+	started.own_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID) - first_cpu_us;
 	if (set_limit(RLIMIT_STACK, (rlim_t)order->stack_bytes, false, err) < 0 ||
 	    send_note(init, &started, -1, err) < 0)
 		return -1;
 
-	pid_t program;
-	int errnum = spawn(&init->cargo, &program);
+	int errnum = init->program ? warm_hand_over(init->link, &init->cargo, order->stack_bytes)
+				   : spawn(&init->cargo, &init->program);
 	if ((errnum && explain_failed_start(&init->cargo, errnum, ended, err) < 0) ||
 	    clear_streams(init, err) < 0)
 		return -1;
 	if (!errnum)
-		await_program(init, program, ended);
+		await_program(init, ended);
 	ended->time_us = now_us();
 
 	/* From PID 1, this signal reaches all of the box and nothing else. Sending it walks every
@@ -233,6 +241,11 @@ static int obey(struct init *init, const struct order *order, struct message_fds
 	switch (order->type) {
 	case ORDER_STOP: /* the program has ended already */
 		return 0;
+	case ORDER_ADOPT:
+		init->link = fds->fd[0];
+		status = init->program = warm_adopt(init->link, err);
+		note = (struct note){ .type = NOTE_ADOPTED, .warm = init->program > 0 };
+		break;
 	case ORDER_RUN:
 		status = run(init, order, fds, &note, err);
 		break;

@@ -3,6 +3,8 @@
  *   init                            launcher
  *   builds the box, confines itself
  *   READY, disk control       ->
+ *                             <-    ADOPT and a socket, if a template is to fork into the box
+ *   ADOPTED                   ->
  *                             <-    RUN, three pipes and the archives
  *   unpacks them
  *   STARTED                   ->
@@ -27,9 +29,11 @@ struct init_plan {
 	struct mount_ref mount;
 	const struct cgroup *cgroup;
 	const struct filter *filter;
+	int template_profile; /* if not 0, init builds the box and then becomes that template */
 };
 
 enum order_type {
+	ORDER_ADOPT,
 	ORDER_RUN,
 	ORDER_PRELOAD,
 	ORDER_STOP,
@@ -44,6 +48,7 @@ struct order {
 
 enum note_type {
 	NOTE_READY,
+	NOTE_ADOPTED,
 	NOTE_STARTED,
 	NOTE_ENDED,
 	NOTE_PACKED,
@@ -53,14 +58,14 @@ enum note_type {
 struct note {
 	enum note_type type;
 	int64_t time_us; /* STARTED, ENDED */
-	int64_t own_cpu_us; /* STARTED: the part of the cgroup's CPU time that is not the program's
-			     */
+	int64_t own_cpu_us; /* STARTED: what init has used since RUN */
 	int wait_status; /* ENDED */
 	int64_t peak_rss_kb;
 	bool stopped, has_fetch;
+	bool warm; /* ADOPTED */
 	bool dropped; /* PACKED */
 	struct error error; /* FAILED */
 };
 
-/* Call it in a new PID namespace, inside the pool's user namespace. */
+/* Call it inside the pool's user namespace. */
 _Noreturn void init_main(const struct init_plan *plan);

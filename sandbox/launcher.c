@@ -23,7 +23,7 @@ enum {
 
 static int listen_to(const struct launcher *launcher, int fd, uint32_t events, uint64_t data)
 {
-	return epoll_ctl(launcher->site.events, EPOLL_CTL_ADD, fd,
+	return epoll_ctl(launcher->stock.site.events, EPOLL_CTL_ADD, fd,
 			 &(struct epoll_event){ events, { .u64 = data } });
 }
 
@@ -34,12 +34,14 @@ static int open_events(struct launcher *launcher, struct error *err)
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGHUP);
+	/* multiwatch passes SIGTERM on as one of these. */
 	sigaddset(&signals, SIGQUIT);
+	sigaddset(&signals, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	launcher->signals = signalfd(-1, &signals, SFD_CLOEXEC);
 	/* This file signals every change of the mounts, whichever launcher made it. */
 	launcher->mount_changes = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-	launcher->site.events = epoll_create1(EPOLL_CLOEXEC);
+	launcher->stock.site.events = epoll_create1(EPOLL_CLOEXEC);
 	if (listen_to(launcher, launcher->signals, EPOLLIN, EVENT_SIGNAL) < 0 ||
 	    listen_to(launcher, launcher->mount_changes, EPOLLPRI, EVENT_MOUNTS) < 0)
 		return fail_errno(err, "set up the event loop");
@@ -49,8 +51,7 @@ static int open_events(struct launcher *launcher, struct error *err)
 int launcher_open(struct launcher *launcher, const struct settings *settings, bool alone,
 		  struct error *err)
 {
-	*launcher = (struct launcher){ .settings = settings,
-				       .site.events = -1,
+	*launcher = (struct launcher){ .stock.site = { .settings = settings, .events = -1 },
 				       .control = -1,
 				       .signals = -1,
 				       .mount_changes = -1 };
@@ -62,7 +63,7 @@ int launcher_open(struct launcher *launcher, const struct settings *settings, bo
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 
-	struct box_site *site = &launcher->site;
+	struct box_site *site = &launcher->stock.site;
 	struct filter own_filter;
 	if (pool_join(&site->pool, settings, alone, err) < 0 || open_events(launcher, err) < 0 ||
 	    filter_compile(FILTER_BOX, &site->filter, err) < 0 ||
@@ -75,7 +76,7 @@ int launcher_open(struct launcher *launcher, const struct settings *settings, bo
 int launcher_attach(struct launcher *launcher, int control, struct error *err)
 {
 	launcher->control = control;
-	struct hello hello = { launcher->site.pool.memory_bytes, gpu_is_prepared() };
+	struct hello hello = { launcher->stock.site.pool.memory_bytes, gpu_is_prepared() };
 	auto_close int shared = open(POOL_WORKERS_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (shared < 0 || listen_to(launcher, control, EPOLLIN, EVENT_CONTROL) < 0 ||
 	    message_send(control, &hello, sizeof hello, &(struct message_fds){ { shared }, 1 }, 0) <
@@ -84,72 +85,14 @@ int launcher_attach(struct launcher *launcher, int control, struct error *err)
 	return 0;
 }
 
-/* Takes over `lease`. Uids go round, so that one is reused as late as possible. */
-static struct box *add_box(struct launcher *launcher, struct mount_lease *lease, struct error *err)
-{
-	if (launcher->box_count == UID_BLOCK_SIZE) {
-		close_fd(&lease->fd);
-		error_set(err, ERROR_BUSY, 0, "the launcher has no free uid");
-		return NULL;
-	}
-	do
-		launcher->last_index = (launcher->last_index + 1) % UID_BLOCK_SIZE;
-	while (launcher->by_index[launcher->last_index]);
-	struct box *box = box_create(&launcher->site, launcher->last_index, lease, err);
-	if (box)
-		launcher->boxes[launcher->box_count++] = launcher->by_index[box->index] = box;
-	return box;
-}
-
-/* Returns how many spare boxes `mount` has. `best` is one that is built, if any is. */
-static int find_spares(const struct launcher *launcher, struct mount_ref mount, struct box **best)
-{
-	int count = 0;
-	*best = NULL;
-	for (int i = 0; i < launcher->box_count; i++) {
-		struct box *box = launcher->boxes[i];
-		if (box->claimed || box->state > BOX_READY ||
-		    box->lease.mount.serial != mount.serial)
-			continue;
-		count++;
-		if (!*best || box->state > (*best)->state)
-			*best = box;
-	}
-	return count;
-}
-
-/* A failure here shows again, with its reason, when a job needs a box. */
-static void add_spares(struct launcher *launcher, struct mount_ref mount)
-{
-	struct box *best;
-	struct error ignored;
-	for (int count = find_spares(launcher, mount, &best);
-	     count < launcher->settings->spare_boxes; count++) {
-		struct mount_lease lease = { mounts_hold(launcher->site.mounts, mount), mount,
-					     false };
-		if (lease.fd < 0 || !add_box(launcher, &lease, &ignored))
-			return;
-	}
-}
-
-/* A spare box holds no lease, but would keep an evicted bundle's loop device. */
-static void drop_stale_spares(struct launcher *launcher)
-{
-	for (int i = 0; i < launcher->box_count; i++) {
-		struct box *box = launcher->boxes[i];
-		if (!box->claimed && !mounts_is_current(launcher->site.mounts, box->lease.mount))
-			box_kill(box);
-	}
-}
-
 static int serve_run(struct launcher *launcher, const struct request *request,
 		     struct message_fds *fds, struct error *err)
 {
 	struct mount_lease lease;
-	struct box *box;
-	if (mounts_lease(launcher->site.mounts, fds->fd[RUN_FD_BUNDLE], &lease, err) < 0)
+	if (mounts_lease(launcher->stock.site.mounts, fds->fd[RUN_FD_BUNDLE], &lease, err) < 0)
 		return -1;
-	if (!find_spares(launcher, lease.mount, &box) && !(box = add_box(launcher, &lease, err)))
+	struct box *box = stock_find(&launcher->stock, &lease, request->warm_profile, err);
+	if (!box)
 		return -1;
 	box_claim(box, &lease, &request->limits, fds);
 	return 0;
@@ -159,8 +102,8 @@ static int serve_status(struct launcher *launcher, const struct request *request
 			struct message_fds *fds, struct error *err)
 {
 	if (request->type == REQUEST_RETIRE)
-		mounts_retire(launcher->site.mounts, fds->fd[RUN_FD_BUNDLE]);
-	struct mounts_status mounts = mounts_status(launcher->site.mounts);
+		mounts_retire(launcher->stock.site.mounts, fds->fd[RUN_FD_BUNDLE]);
+	struct mounts_status mounts = mounts_status(launcher->stock.site.mounts);
 	struct pool_status status = { mounts.active, mounts.max, mounts.hits, mounts.misses,
 				      mounts.evictions };
 	if (message_send(fds->fd[RUN_FD_CHANNEL], &status, sizeof status, NULL, MSG_DONTWAIT) < 0)
@@ -189,27 +132,12 @@ static bool read_request(struct launcher *launcher)
 	return true;
 }
 
-static void release_box(struct launcher *launcher, int position)
-{
-	struct box *box = launcher->boxes[position];
-	struct mount_ref mount = box->lease.mount;
-	int index = box->index;
-	bool served = box->served;
-	if (!box_release(box))
-		return;
-	launcher->by_index[index] = NULL;
-	launcher->boxes[position] = launcher->boxes[--launcher->box_count];
-	/* Only now, so that building never competes with the job or its reply. */
-	if (served && launcher->control >= 0)
-		add_spares(launcher, mount);
-}
-
 static void sweep(struct launcher *launcher, int64_t time_us)
 {
-	const struct settings *settings = launcher->settings;
+	const struct settings *settings = launcher->stock.site.settings;
 	bool is_full = time_us >= launcher->sweep_due_us;
-	mounts_sweep(launcher->site.mounts, is_full ? settings->mount_idle_ms : INT64_MAX);
-	pool_sweep(&launcher->site.pool, launcher->by_index);
+	mounts_sweep(launcher->stock.site.mounts, is_full ? settings->mount_idle_ms : INT64_MAX);
+	pool_sweep(&launcher->stock.site.pool, launcher->stock.by_index);
 	if (is_full)
 		launcher->sweep_due_us = time_us + settings->mount_sweep_ms * US_PER_MS;
 	launcher->tidy_due_us = least(launcher->sweep_due_us, time_us + TIDY_INTERVAL_US);
@@ -221,16 +149,8 @@ static int run_timers(struct launcher *launcher)
 	int64_t time_us = now_us();
 	if (time_us >= launcher->tidy_due_us)
 		sweep(launcher, time_us);
-	for (int i = launcher->box_count - 1; i >= 0; i--) {
-		struct box *box = launcher->boxes[i];
-		if (box->due_us <= time_us && box->state == BOX_REAPED)
-			release_box(launcher, i);
-		else if (box->due_us <= time_us)
-			box_tick(box);
-	}
-	int64_t due_us = launcher->tidy_due_us;
-	for (int i = 0; i < launcher->box_count; i++)
-		due_us = least(due_us, launcher->boxes[i]->due_us);
+	int64_t due_us =
+		least(launcher->tidy_due_us, stock_tend(&launcher->stock, launcher->control >= 0));
 	return (int)((greatest(due_us - now_us(), 0) + US_PER_MS - 1) / US_PER_MS);
 }
 
@@ -239,17 +159,17 @@ static int run_timers(struct launcher *launcher)
 static uint64_t take_event(struct launcher *launcher, int timeout_ms)
 {
 	struct epoll_event event;
-	if (epoll_wait(launcher->site.events, &event, 1, timeout_ms) != 1)
+	if (epoll_wait(launcher->stock.site.events, &event, 1, timeout_ms) != 1)
 		return 0;
 	if (event.data.u64 < EVENT_CONTROL)
-		box_handle(launcher->by_index[event.data.u64 / SOURCE_COUNT],
+		box_handle(launcher->stock.by_index[event.data.u64 / SOURCE_COUNT],
 			   event.data.u64 % SOURCE_COUNT, event.events);
 	return event.data.u64;
 }
 
 static void detach(struct launcher *launcher)
 {
-	epoll_ctl(launcher->site.events, EPOLL_CTL_DEL, launcher->control, NULL);
+	epoll_ctl(launcher->stock.site.events, EPOLL_CTL_DEL, launcher->control, NULL);
 	close_fd(&launcher->control);
 }
 
@@ -259,7 +179,7 @@ enum launcher_outcome launcher_serve(struct launcher *launcher)
 		struct signalfd_siginfo signal;
 		uint64_t event = take_event(launcher, run_timers(launcher));
 		if (event == EVENT_MOUNTS)
-			drop_stale_spares(launcher);
+			stock_drop_stale(&launcher->stock);
 		if (event == EVENT_SIGNAL && read(launcher->signals, &signal, sizeof signal) > 0)
 			return LAUNCHER_SIGNALLED;
 		if (event == EVENT_CONTROL && !read_request(launcher)) {
@@ -273,15 +193,15 @@ void launcher_close(struct launcher *launcher)
 {
 	detach(launcher);
 	close_fd(&launcher->signals);
-	for (int i = 0; i < launcher->box_count; i++)
-		box_kill(launcher->boxes[i]);
+	for (int i = 0; i < launcher->stock.count; i++)
+		box_kill(launcher->stock.boxes[i]);
 	for (int64_t deadline_us = now_us() + 10 * US_PER_S;
-	     launcher->box_count && now_us() < deadline_us;) {
+	     launcher->stock.count && now_us() < deadline_us;) {
 		int timeout_ms = run_timers(launcher);
-		take_event(launcher, launcher->box_count ? timeout_ms : 0);
+		take_event(launcher, launcher->stock.count ? timeout_ms : 0);
 	}
-	mounts_close(launcher->site.mounts);
-	pool_leave(&launcher->site.pool);
+	mounts_close(launcher->stock.site.mounts);
+	pool_leave(&launcher->stock.site.pool);
 	close_fd(&launcher->mount_changes);
-	close_fd(&launcher->site.events);
+	close_fd(&launcher->stock.site.events);
 }

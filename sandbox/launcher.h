@@ -3,27 +3,22 @@
 #pragma once
 
 #include "lib/settings.h"
-#include "sandbox/box.h"
-#include "sandbox/namespaces.h"
+#include "sandbox/stock.h"
 
 struct launcher {
-	const struct settings *settings;
-	struct box_site site;
+	struct stock stock;
 	int control, signals, mount_changes;
-	struct box *boxes[UID_BLOCK_SIZE]; /* the live ones, in no order */
-	int box_count;
-	struct box *by_index[UID_BLOCK_SIZE];
-	int last_index;
 	int64_t sweep_due_us, tidy_due_us;
 };
 
 enum launcher_outcome {
 	LAUNCHER_WORKER_GONE,
-	LAUNCHER_SIGNALLED, /* SIGTERM, INT, HUP or QUIT; call launcher_serve again to go on */
+	LAUNCHER_SIGNALLED, /* it was asked to stop; call launcher_serve again to go on */
 };
 
-/* Joins the pool, blocks those signals, and confines this process to the seccomp allow list.
- * Descriptors 0 to 2 must be open. Call launcher_close afterwards, even if this fails. */
+/* Joins the pool, blocks the signals that ask it to stop, and confines this process to the seccomp
+ * allow list. Descriptors 0 to 2 must be open. Call launcher_close afterwards, even if this fails.
+ */
 [[nodiscard]] int launcher_open(struct launcher *launcher, const struct settings *settings,
 				bool alone, struct error *err);
 /* Greets a new worker on `control`, which the launcher takes over. */

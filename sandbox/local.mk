@@ -30,6 +30,12 @@ libsquashbox_a_SOURCES += \
 	sandbox/rootfs.h \
 	sandbox/spawn.c \
 	sandbox/spawn.h \
+	sandbox/stock.c \
+	sandbox/stock.h \
 	sandbox/syscalls.h \
+	sandbox/template.c \
+	sandbox/template.h \
+	sandbox/warm.c \
+	sandbox/warm.h \
 	sandbox/watch.c \
 	sandbox/watch.h

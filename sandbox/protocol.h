@@ -44,6 +44,8 @@ struct box_limits {
 struct request {
 	enum request_type type;
 	struct box_limits limits;
+	int32_t warm_profile; /* which of the bundle's templates to fork from, if it is ready; or 0
+			       */
 };
 
 enum report_type {
@@ -64,6 +66,8 @@ enum box_end {
 
 struct report {
 	enum report_type type;
+	/* Started */
+	bool warm;
 	/* Progress */
 	bool asleep;
 	int64_t used_bytes;

@@ -53,6 +53,8 @@ static int check_run(const struct request *request, const struct message_fds *fd
 		if (value < limit_rules[i].min || value > limit_rules[i].max)
 			return fail(err, "the limit %s is out of range", limit_rules[i].name);
 	}
+	if (request->warm_profile < 0)
+		return fail(err, "the template is out of range");
 	/* These change owner, so none may be anything with a name on the host. */
 	for (size_t i = RUN_FD_STDIN; i <= RUN_FD_STDERR; i++)
 		if (!is_on(fds->fd[i], PIPEFS_MAGIC))

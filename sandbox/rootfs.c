@@ -55,7 +55,7 @@ static int make_disk(int *disk, int *disk_control, struct error *err)
 }
 
 /* The working directory is the new root. */
-static int mount_inside(bool with_gpu, struct error *err)
+static int mount_inside(bool with_gpu, bool with_proc, struct error *err)
 {
 	static const struct {
 		const char *source, *target;
@@ -76,13 +76,14 @@ static int mount_inside(bool with_gpu, struct error *err)
 			       err) < 0)
 			return -1;
 	/* hidepid conceals init, whose command line is the launcher's. */
-	if (mount("proc", "proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=ptraceable") <
-	    0)
+	if (with_proc && mount("proc", "proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC,
+			       "hidepid=ptraceable") < 0)
 		return fail_errno(err, "mount /proc");
 	return 0;
 }
 
-int rootfs_enter(struct mount_ref bundle, int *disk, int *disk_control, struct error *err)
+int rootfs_enter(struct mount_ref bundle, bool with_proc, int *disk, int *disk_control,
+		 struct error *err)
 {
 	char root[32];
 	mounts_path(bundle.slot, root);
@@ -92,7 +93,7 @@ int rootfs_enter(struct mount_ref bundle, int *disk, int *disk_control, struct e
 	 */
 	if (mount(root, root, NULL, MS_BIND, NULL) < 0 || chdir(root) < 0)
 		return fail_errno(err, "mount the bundle");
-	if (mount_inside(bundle.wants_gpu && gpu_is_prepared(), err) < 0)
+	if (mount_inside(bundle.wants_gpu && gpu_is_prepared(), with_proc, err) < 0)
 		return -1;
 	if (syscall(SYS_pivot_root, ".", ".") < 0 || umount2(".", MNT_DETACH) < 0 ||
 	    chdir("/box") < 0)

@@ -14,7 +14,8 @@
 static _Noreturn void go_between(int user_namespace, const struct init_plan *plan,
 				 volatile long *outcome)
 {
-	struct clone_args arguments = { .flags = CLONE_NEWPID | CLONE_PARENT };
+	struct clone_args arguments = { .flags = CLONE_PARENT |
+						 (plan->template_profile ? 0 : CLONE_NEWPID) };
 	if (plan->cgroup->unified >= 0) {
 		arguments.flags |= CLONE_INTO_CGROUP;
 		arguments.cgroup = (unsigned)plan->cgroup->dirs[plan->cgroup->unified];
@@ -28,7 +29,7 @@ static _Noreturn void go_between(int user_namespace, const struct init_plan *pla
 	_exit(0);
 }
 
-int spawn_init(int user_namespace, const struct init_plan *plan, struct error *err)
+int spawn_init(int user_namespace, const struct init_plan *plan, pid_t *pid, struct error *err)
 {
 	volatile long outcome = -ECHILD;
 	/* The go-between borrows our memory, which saves copying it twice for every box. */
@@ -43,11 +44,12 @@ int spawn_init(int user_namespace, const struct init_plan *plan, struct error *e
 		errno = (int)-outcome;
 		return fail_errno(err, "start init");
 	}
-	int process = pidfd_open((pid_t)outcome, 0);
+	*pid = (pid_t)outcome;
+	int process = pidfd_open(*pid, 0);
 	if (process < 0) {
 		error_set_errno(err, "watch init");
-		kill((pid_t)outcome, SIGKILL);
-		waitpid((pid_t)outcome, NULL, 0);
+		kill(*pid, SIGKILL);
+		waitpid(*pid, NULL, 0);
 	}
 	return process;
 }

@@ -23,12 +23,14 @@ int watch_prepare(struct watch *watch, const struct cgroup *cgroup, const struct
 		  struct error *err)
 {
 	int64_t empty_bytes = cgroup_memory_bytes(cgroup);
-	if (empty_bytes < 0)
-		return fail(err, "the box's memory cgroup cannot be read");
+	int64_t empty_cpu_us = cgroup_cpu_us(cgroup);
+	if (empty_bytes < 0 || empty_cpu_us < 0)
+		return fail(err, "the box's cgroup cannot be read");
 	*watch = (struct watch){
 		.limits = *limits,
 		.allowed_bytes = limits->memory_bytes + limits->input_bytes +
 				 limits->input_inodes * INODE_BYTES + empty_bytes + ROUNDING_BYTES,
+		.own_cpu_us = empty_cpu_us,
 		.progress = { .type = REPORT_PROGRESS },
 	};
 	if (cgroup_limit_memory(cgroup, kernel_limit_bytes(watch), err) < 0)
@@ -40,7 +42,7 @@ void watch_start(struct watch *watch, const struct cgroup *cgroup, int64_t start
 		 int64_t own_cpu_us)
 {
 	watch->started_us = watch->sampled_us = started_us;
-	watch->own_cpu_us = own_cpu_us;
+	watch->own_cpu_us += own_cpu_us;
 	watch->first_wait_us = cgroup_cpu_wait_us(cgroup);
 	watch->due_us = started_us + SAMPLE_SOONEST_US;
 }

@@ -41,3 +41,17 @@ step "Installing Python packages"
 cp "$RECIPE/requirements-$VERSION.txt" "$ROOT/tmp/requirements.txt"
 pip_install --require-hashes --only-binary :all: --requirement /tmp/requirements.txt
 precompile
+
+# A job starts warm only if its variables are exactly the template's: those that every box has, and
+# the manifest's.
+step "Preparing the warm start"
+install -D -m 644 "$RECIPE/../python/warm/usercustomize.py" "$ROOT/opt/harness/warm/usercustomize.py"
+inside python3 -m compileall -q /opt/harness/warm
+variables=$(inside python3 -c '
+import json, shlex, sys
+print(shlex.join(f"{name}={value}" for name, value in json.load(sys.stdin)["env"].items()))' <"$RECIPE/manifest.json")
+install -m 755 /dev/stdin "$ROOT/opt/harness/template" <<SCRIPT
+#!/bin/sh
+exec /usr/bin/env -i PATH=/usr/local/bin:/usr/bin:/bin HOME=/box LANG=C.UTF-8 USER=box LOGNAME=box \\
+	SHELL=/bin/bash $variables PYTHONPATH=/opt/harness/warm python3 /box/template "\$1"
+SCRIPT

@@ -1,4 +1,4 @@
-"""What a program can see and do. These run on both cgroup versions."""
+"""What a program can see and do. These run on both cgroup versions, started cold and warm."""
 
 import os
 import platform
@@ -6,17 +6,18 @@ import socket
 
 import pytest
 from harness import at_once, stdout
-from probe import probe
+from starts import Cold, Warm
 
 pytestmark = pytest.mark.guest
 
 
-def bash(server, source, **fields):
-    return stdout(server.execute("bash", source, **fields))
+@pytest.fixture(params=[Cold, Warm])
+def box(request, one_server):
+    return request.param(one_server)
 
 
-def test_the_process_has_no_privilege(one_server):
-    status = dict(line.split(":", 1) for line in bash(one_server, "exec cat /proc/self/status").splitlines())
+def test_the_process_has_no_privilege(box):
+    status = dict(line.split(":", 1) for line in box.bash("exec cat /proc/self/status").splitlines())
     status = {name: value.split() for name, value in status.items()}
     assert len({*status["Uid"], *status["Gid"]}) == 1 and int(status["Uid"][0]) > 65535 and status["Groups"] == []
     for mask in ("CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb", "SigBlk", "SigIgn"):
@@ -24,77 +25,81 @@ def test_the_process_has_no_privilege(one_server):
     assert (status["NoNewPrivs"], status["Seccomp"], status["PPid"]) == (["1"], ["2"], ["1"])
 
 
-def test_every_namespace_is_new(one_server):
+def test_every_namespace_is_new(box):
     kinds = ["cgroup", "ipc", "mnt", "net", "pid", "user", "uts"]
-    inside = bash(one_server, "cd /proc/self/ns; readlink " + " ".join(kinds)).split()
+    inside = box.bash("cd /proc/self/ns; readlink " + " ".join(kinds)).split()
     assert len(inside) == len(kinds) and not set(inside) & {os.readlink(f"/proc/self/ns/{kind}") for kind in kinds}
 
 
-def test_the_filesystem_is_the_bundle_and_the_disk_alone(one_server):
-    mounts = {
-        line.split()[4]: line.split()[5].split(",")
-        for line in bash(one_server, "cat /proc/self/mountinfo").splitlines()
-    }
+def test_the_filesystem_is_the_bundle_and_the_disk_alone(box):
+    mounts = {line.split()[4]: line.split()[5].split(",") for line in box.bash("cat /proc/self/mountinfo").splitlines()}
     assert sorted(mounts) == ["/", "/box", "/dev", "/dev/shm", "/etc/group", "/etc/passwd", "/layer", "/proc", "/tmp"]
     assert sorted(path for path, flags in mounts.items() if "rw" in flags) == ["/box", "/dev/shm", "/proc", "/tmp"]
     assert all("nosuid" in flags and (path == "/dev" or "nodev" in flags) for path, flags in mounts.items())
 
 
-def test_devices_processes_and_descriptors_are_few(one_server):
+def test_devices_processes_and_descriptors_are_few(box):
     source = (
         "cd /dev; echo *; cd /proc; echo [0-9]*; test -e /sys/fs || test -e /etc/shadow || echo none; exec ls self/fd"
     )
     devices = "fd full null random shm stderr stdin stdout urandom zero"
-    assert bash(one_server, source).splitlines() == [devices, "2", "none", "0", "1", "2", "3"]  # 3 is the listing
+    assert box.bash(source).splitlines() == [devices, str(box.pid), "none", "0", "1", "2", "3"]  # 3 is the listing
 
 
-def test_the_environment_is_constructed(one_server):
-    names = {line.partition("=")[0] for line in bash(one_server, "tr '\\0' '\\n' </proc/$$/environ").splitlines()}
-    assert names == {"PATH", "HOME", "LANG", "USER", "LOGNAME", "SHELL"}
+def test_the_environment_is_constructed(box):
+    names = {line.partition("=")[0] for line in box.bash("tr '\\0' '\\n' </proc/$$/environ").splitlines()}
+    assert names - {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHON_CPU_COUNT"} == {
+        "PATH",
+        "HOME",
+        "LANG",
+        "USER",
+        "LOGNAME",
+        "SHELL",
+    }
 
 
-def test_names_resolve_and_the_streams_can_be_reopened(one_server):
+def test_names_resolve_and_the_streams_can_be_reopened(box):
     source = "id -un; id -gn; getent ahostsv4 localhost | head -c 9; cat /dev/stdin >/dev/stdout"
-    assert bash(one_server, source, stdin=" in") == "box\nbox\n127.0.0.1 in"
+    assert box.bash(source, stdin=" in") == "box\nbox\n127.0.0.1 in"
 
 
-def test_forbidden_calls_are_refused(one_server):
-    found = dict(line.split() for line in stdout(probe(one_server, "forbidden")).splitlines())
+def test_forbidden_calls_are_refused(box):
+    found = dict(line.split() for line in stdout(box.probe("forbidden")).splitlines())
     refused = {"unshare", "setns", "mount", "open_tree", "clone", "prlimit64", "prlimit64_high_bits"}
     assert found.pop("tcp") == "allowed" and len(found) == 22
     assert found == {name: "EPERM" if name in refused else "ENOSYS" for name in found}
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the probe knows only the i386 ABI")
-def test_a_foreign_abi_kills_the_process(one_server):
+def test_a_foreign_abi_kills_the_process(box):
     # A kernel without that ABI faults on the instruction itself.
-    assert probe(one_server, "i386", 20)["run"]["signal"] in ("SIGSYS", "SIGSEGV")
+    assert box.probe("i386", 20)["run"]["signal"] in ("SIGSYS", "SIGSEGV")
 
 
-def test_the_hosts_loopback_is_out_of_reach(one_server):
+def test_the_hosts_loopback_is_out_of_reach(box):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        run = one_server.execute("bash", f"echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}")["run"]
+        run = box.run(f"echo >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}")["run"]
     assert run["code"] == 1 and "Connection refused" in run["stderr"]
 
 
-def test_init_is_out_of_reach(one_server):
+def test_init_is_out_of_reach(box):
     source = "for s in KILL STOP TERM SEGV; do kill -$s 1; done; ls /proc/1 2>/dev/null || echo hidden; echo x >f"
-    result = one_server.execute("bash", source, fetch_files=["f"])
+    result = box.run(source, fetch_files=["f"])
     assert stdout(result) == "hidden\n" and len(result["files"]) == 1
 
 
-def test_a_crash_cannot_reach_the_hosts_dump_handler(one_server):
-    assert bash(one_server, "ulimit -c 0; grep core /proc/self/limits").split()[4:6] == ["1", "1"]
+def test_a_crash_cannot_reach_the_hosts_dump_handler(box):
+    assert box.bash("ulimit -c 0; grep core /proc/self/limits").split()[4:6] == ["1", "1"]
 
 
-def test_boxes_share_no_user_and_no_file(one_server):
+def test_boxes_share_no_user_and_no_file(box):
     source = "ls -A /tmp /dev/shm | tr -d '\\n'; ls -A | tr -d '\\n'; touch a /tmp/a /dev/shm/a; echo \" $UID\""
-    seen = [line.split() for line in at_once(lambda _: bash(one_server, source), range(6), 6)]
+    seen = [line.split() for line in at_once(lambda _: box.bash(source), range(6), 6)]
     assert {files for files, _ in seen} == {"/dev/shm:/tmp:main.sh"} and len({uid for _, uid in seen}) == 6
 
 
-def test_fetching_follows_no_link_and_is_bounded(one_server):
+def test_fetching_follows_no_link_and_is_bounded(box):
     source = """mkdir d; echo ok >d/plain; ln -s /etc/passwd link; ln -s d alias; ln -s /proc/self/environ d/own
                 mkfifo pipe; truncate -s 1T sparse; rm main.sh"""
-    result = one_server.execute("bash", source, fetch_files=["**", "alias/plain"])
+    result = box.run(source, fetch_files=["**", "alias/plain"])
     assert [file["name"] for file in result["files"]] == ["d/plain"] and "left out" in result["message"]
