@@ -21,3 +21,12 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/judging.h \
 	lib/thread.c \
 	lib/thread.h
+
+squashbox_SOURCES += \
+	cli/judge.c \
+	cli/judge_folder.c \
+	cli/judge_folder.h \
+	cli/judge_report.c \
+	cli/judge_report.h
+
+check_PROGRAMS += tests/unit/test_compare
