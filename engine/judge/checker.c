@@ -41,7 +41,7 @@ int checker_pack(const struct test *test, int output, struct parcel *parcel, str
 	return parcel_adopt(take_fd(&archive), parcel, err);
 }
 
-struct stage checker_stage(const struct trial *trial, const struct program *program,
+struct stage checker_stage(const struct attempt *attempt, const struct program *program,
 			   const struct parcel *built, const struct parcel *test_files)
 {
 	static const char *paths[] = { CHECKER_INPUT, CHECKER_OUTPUT, CHECKER_ANSWER };
@@ -52,7 +52,7 @@ struct stage checker_stage(const struct trial *trial, const struct program *prog
 		.parcels = { built, test_files },
 		/* An interactor may have more to say than the program does. */
 		.output = { .keep_bytes = CHECKER_MESSAGE_BYTES,
-			    .stop_bytes = 2 * trial->plan->job->output.stop_bytes },
+			    .stop_bytes = 2 * attempt->plan->job->output.stop_bytes },
 	};
 }
 
@@ -90,18 +90,18 @@ void checker_conclude(struct test_result *result, const char *role, struct stage
 							: verdict_names[run->verdict]);
 }
 
-int checker_run(struct trial *trial, const struct parcel *test_files, const struct parcel *changes,
-		struct error *err)
+int checker_run(struct attempt *attempt, const struct parcel *test_files,
+		const struct parcel *changes, struct error *err)
 {
-	const struct plan *plan = trial->plan;
+	const struct plan *plan = attempt->plan;
 	/* It takes no new turn, so that outputs do not pile up in front of their checkers. */
 	struct stage stage =
-		checker_stage(trial, plan->judging->checker, plan->checker_files, test_files);
+		checker_stage(attempt, plan->judging->checker, plan->checker_files, test_files);
 	stage.parcels[2] = changes;
 	struct stage_result run;
-	int status = trial_run_stage(trial, &stage, &run, err);
+	int status = attempt_run_stage(attempt, &stage, &run, err);
 	if (status == 0)
-		checker_conclude(&trial->result, "checker", &run);
+		checker_conclude(&attempt->result, "checker", &run);
 	stage_result_free(&run);
 	return status;
 }

@@ -1,7 +1,7 @@
 /* What checkers and interactors have in common: testlib's arguments and exit codes. */
 #pragma once
 
-#include "engine/judge/trial.h"
+#include "engine/judge/attempt.h"
 
 #define CHECKER_MESSAGE_BYTES 4096
 /* Outside /box, so that they take the name of none of the checker's own files. */
@@ -12,10 +12,10 @@
 /* Packs the three files. The output is what the file `output` holds, or nothing with -1. */
 [[nodiscard]] int checker_pack(const struct test *test, int output, struct parcel *parcel,
 			       struct error *err);
-struct stage checker_stage(const struct trial *trial, const struct program *program,
+struct stage checker_stage(const struct attempt *attempt, const struct program *program,
 			   const struct parcel *built, const struct parcel *test_files);
 /* Gives the test the verdict and the message of a checker's `run`. `role` names it in a fault. */
 void checker_conclude(struct test_result *result, const char *role, struct stage_result *run);
 /* Runs the checker on the three files in `test_files`, of which those in `changes` win. */
-[[nodiscard]] int checker_run(struct trial *trial, const struct parcel *test_files,
+[[nodiscard]] int checker_run(struct attempt *attempt, const struct parcel *test_files,
 			      const struct parcel *changes, struct error *err);

@@ -1,4 +1,6 @@
 libsquashbox_a_SOURCES += \
+	engine/judge/attempt.c \
+	engine/judge/attempt.h \
 	engine/judge/checker.c \
 	engine/judge/checker.h \
 	engine/judge/compare.c \
@@ -13,8 +15,6 @@ libsquashbox_a_SOURCES += \
 	engine/judge/ledger.h \
 	engine/judge/test.c \
 	engine/judge/test.h \
-	engine/judge/trial.c \
-	engine/judge/trial.h \
 	fcgi/native/events.c \
 	fcgi/native/events.h \
 	fcgi/native/judging.c \

@@ -10,7 +10,7 @@ struct plan {
 	const struct parcel *program_files, *checker_files, *interactor_files;
 };
 
-struct trial {
+struct attempt {
 	const struct plan *plan;
 	struct ledger *ledger;
 	struct caller *caller; /* this thread's */
@@ -21,16 +21,16 @@ struct trial {
 	bool is_timed;
 };
 
-#define TRIAL_MAX_BOXES 2
+#define ATTEMPT_MAX_BOXES 2
 
-/* Waits for a turn, and starts the stages in order. Call trial_close even if this fails. */
-[[nodiscard]] int trial_start(struct trial *trial, const struct stage *stages,
-			      struct stage_result *results, struct running_stage *boxes, int count,
-			      struct error *err);
+/* Waits for a turn, and starts the stages in order. Call attempt_close even if this fails. */
+[[nodiscard]] int attempt_start(struct attempt *attempt, const struct stage *stages,
+				struct stage_result *results, struct running_stage *boxes,
+				int count, struct error *err);
 /* Waits a short while, and handles what the boxes did. */
-[[nodiscard]] int trial_step(struct trial *trial, struct running_stage *boxes, int count,
-			     struct error *err);
-void trial_close(struct trial *trial, struct running_stage *boxes, int count);
+[[nodiscard]] int attempt_step(struct attempt *attempt, struct running_stage *boxes, int count,
+			       struct error *err);
+void attempt_close(struct attempt *attempt, struct running_stage *boxes, int count);
 /* All three, for a single stage. */
-[[nodiscard]] int trial_run_stage(struct trial *trial, const struct stage *stage,
-				  struct stage_result *result, struct error *err);
+[[nodiscard]] int attempt_run_stage(struct attempt *attempt, const struct stage *stage,
+				    struct stage_result *result, struct error *err);

@@ -1,4 +1,4 @@
-#include "engine/judge/trial.h"
+#include "engine/judge/attempt.h"
 
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -6,15 +6,15 @@
 /* How soon a test notices that another thread has made it needless. */
 #define LOOK_AGAIN_US (25 * US_PER_MS)
 
-static int check_time(struct trial *trial, int64_t *left_us, struct error *err)
+static int check_time(struct attempt *attempt, int64_t *left_us, struct error *err)
 {
-	*left_us = ledger_time_left(trial->ledger, trial->index);
-	trial->cut_off = !*left_us;
-	return trial->cut_off ? fail_as(err, ERROR_CANCELLED, "the test was cut off") : 0;
+	*left_us = ledger_time_left(attempt->ledger, attempt->index);
+	attempt->cut_off = !*left_us;
+	return attempt->cut_off ? fail_as(err, ERROR_CANCELLED, "the test was cut off") : 0;
 }
 
-int trial_start(struct trial *trial, const struct stage *stages, struct stage_result *results,
-		struct running_stage *boxes, int count, struct error *err)
+int attempt_start(struct attempt *attempt, const struct stage *stages, struct stage_result *results,
+		  struct running_stage *boxes, int count, struct error *err)
 {
 	struct demand demand = { .boxes = count };
 	for (int i = 0; i < count; i++) {
@@ -25,13 +25,14 @@ int trial_start(struct trial *trial, const struct stage *stages, struct stage_re
 		demand.takes_turn |= stages[i].takes_turn;
 	}
 	int64_t left_us;
-	if (stage_admit(trial->caller, &demand, err) < 0 || check_time(trial, &left_us, err) < 0)
+	if (stage_admit(attempt->caller, &demand, err) < 0 ||
+	    check_time(attempt, &left_us, err) < 0)
 		return -1;
 	for (int i = 0; i < count; i++)
-		if (stage_start(trial->caller, &stages[i], &results[i], &boxes[i], err) < 0)
+		if (stage_start(attempt->caller, &stages[i], &results[i], &boxes[i], err) < 0)
 			return -1;
-	ledger_count_running(trial->ledger, 1);
-	trial->is_timed = true;
+	ledger_count_running(attempt->ledger, 1);
+	attempt->is_timed = true;
 	return 0;
 }
 
@@ -48,13 +49,14 @@ static void update_ticket(const struct caller *caller, const struct running_stag
 		ticket_update(caller->engine->admission, caller->ticket, asleep, used_bytes);
 }
 
-int trial_step(struct trial *trial, struct running_stage *boxes, int count, struct error *err)
+int attempt_step(struct attempt *attempt, struct running_stage *boxes, int count, struct error *err)
 {
 	int64_t left_us;
-	if (check_time(trial, &left_us, err) < 0)
+	if (check_time(attempt, &left_us, err) < 0)
 		return -1;
-	struct pollfd events[1 + TRIAL_MAX_BOXES * STAGE_POLL_COUNT] = { { trial->caller->gone_fd,
-									   POLLRDHUP, 0 } };
+	struct pollfd events[1 + ATTEMPT_MAX_BOXES * STAGE_POLL_COUNT] = {
+		{ attempt->caller->gone_fd, POLLRDHUP, 0 }
+	};
 	for (int i = 0; i < count; i++)
 		stage_prepare_poll(&boxes[i], &events[1 + i * STAGE_POLL_COUNT]);
 	struct timespec pause = timespec_from_us(least(left_us, LOOK_AGAIN_US));
@@ -69,29 +71,29 @@ int trial_step(struct trial *trial, struct running_stage *boxes, int count, stru
 		has_report |= own[STAGE_POLL_CHANNEL].revents != 0;
 	}
 	if (has_report)
-		update_ticket(trial->caller, boxes, count);
+		update_ticket(attempt->caller, boxes, count);
 	return 0;
 }
 
-void trial_close(struct trial *trial, struct running_stage *boxes, int count)
+void attempt_close(struct attempt *attempt, struct running_stage *boxes, int count)
 {
-	if (trial->is_timed)
-		ledger_count_running(trial->ledger, -1);
-	trial->is_timed = false;
+	if (attempt->is_timed)
+		ledger_count_running(attempt->ledger, -1);
+	attempt->is_timed = false;
 	for (int i = 0; i < count; i++) {
 		stage_close(&boxes[i]);
-		trial->caller->cpu_us += boxes[i].result->cpu_us;
+		attempt->caller->cpu_us += boxes[i].result->cpu_us;
 	}
-	ticket_finish(trial->caller->engine->admission, trial->caller->ticket);
+	ticket_finish(attempt->caller->engine->admission, attempt->caller->ticket);
 }
 
-int trial_run_stage(struct trial *trial, const struct stage *stage, struct stage_result *result,
-		    struct error *err)
+int attempt_run_stage(struct attempt *attempt, const struct stage *stage,
+		      struct stage_result *result, struct error *err)
 {
 	struct running_stage box;
-	int status = trial_start(trial, stage, result, &box, 1, err);
+	int status = attempt_start(attempt, stage, result, &box, 1, err);
 	while (status == 0 && !box.ended)
-		status = trial_step(trial, &box, 1, err);
-	trial_close(trial, &box, 1);
+		status = attempt_step(attempt, &box, 1, err);
+	attempt_close(attempt, &box, 1);
 	return status;
 }

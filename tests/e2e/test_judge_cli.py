@@ -1,0 +1,90 @@
+"""squashbox judge"""
+
+import pytest
+from harness import Server
+
+DOUBLES = "read -r n; echo $((2 * n))"
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """Writes the files, runs the command on main.sh and the folder t, and returns how it ended."""
+
+    def run(files, *options, solution="main.sh"):
+        for name, content in {"main.sh": DOUBLES, **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return home.cli("judge", solution, "t/", *options, check=False, cwd=tmp_path)
+
+    home = Server()
+    yield run
+    home.close()
+
+
+def table(done):
+    return [tuple(line.split()[:2]) for line in done.stdout.split("\n\n")[0].splitlines()[1:]]
+
+
+def test_the_layouts_of_contest_archives(judge):
+    pairs = [
+        ("01", "01.a"),
+        ("2.in", "2.out"),
+        ("10.in", "10.ans"),
+        ("BIG.IN", "BIG.OUT"),
+        ("hr/input/input00.txt", "hr/output/output00.txt"),
+        ("in/x.txt", "out/x.txt"),
+        ("secret/group1/out-of-range.in", "secret/group1/out-of-range.ans"),
+        ("sum.in.1a", "sum.out.1a"),
+    ]
+    files = {"t/10.out": "stale", "t/README.md": "", "t/__MACOSX/9.in": "", "t/._2.in": ""}
+    for n, (test, answer) in enumerate(pairs):
+        files |= {f"t/{test}": f"\ufeff{n}\r\n", f"t/{answer}": f"\ufeff{2 * n}\r\n"}
+    done = judge(files, "--compare", "exact")
+    assert sorted(table(done)) == sorted((test, "ok") for test, _ in pairs), done.stderr
+    assert table(done).index(("2.in", "ok")) < table(done).index(("10.in", "ok"))
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 8 of 8 passed")
+
+
+def test_failures_are_shown_and_set_the_exit_status(judge):
+    files = {"main.sh": 'eval "$(cat)"', "t/1.in": r"printf 'n\033[2Jo'", "t/2.in": "while :; do :; done"}
+    done = judge({**files, "t/3.in": "exit 3", **{f"t/{n}.out": "yes" for n in (1, 2, 3)}}, "--timeout", "200")
+    assert table(done) == [("1.in", "wrong_answer"), ("2.in", "time_limit"), ("3.in", "runtime_error")]
+    assert done.returncode == 1 and "exit code 3" in done.stdout and "n?[2Jo" in done.stdout
+
+
+def test_a_failed_compile_shows_the_compiler(judge):
+    done = judge({"a.c": "nonsense", "t/1.in": "", "t/1.out": ""}, solution="a.c")
+    assert done.returncode == 1 and "a.c:1" in done.stdout and "compile_error: 0 of 1" in done.stdout
+
+
+def test_a_checker_with_its_header_and_an_interactor(judge):
+    files = {
+        "t/1.in": "4",
+        "p/testlib.h": "#define VERDICT 2",
+        "p/check.c": '#include "testlib.h"\nint main(void) { return VERDICT; }',
+        "talk.sh": 'cat "$1"; echo; read -r n; ((n == 8))',
+    }
+    assert table(judge(files, "--checker", "p/check.c")) == [("1.in", "wrong_answer")]
+    assert table(judge(files, "--interactor", "talk.sh")) == [("1.in", "ok")]
+
+
+def test_raw_leaves_line_ends_alone(judge):
+    assert judge({"main.sh": "wc -c", "t/1.in": "a\r\n", "t/1.out": "3"}, "--raw").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "cause"),
+    [
+        ({}, [], "open t/: No such file"),
+        ({"t/notes.txt": ""}, [], "holds no tests"),
+        ({"t/1.in": "", "t/1.out": "", "t/2.in": ""}, [], "2.in has no .out or .ans"),
+        ({"t/1.in": "1".encode("utf-16"), "t/1.out": ""}, [], "1.in is UTF-16"),
+        ({}, ["--timeout", "2s"], "--timeout takes"),
+        ({}, ["--tolerance", "nan"], "--tolerance takes"),
+        ({}, ["--compare", "fuzzy"], "--compare takes"),
+        ({}, ["--checker", "gone.sh"], "open gone.sh"),
+    ],
+)
+def test_a_mistake_is_named(judge, files, options, cause):
+    done = judge(files, *options)
+    assert done.returncode == 1 and cause in done.stderr and not done.stdout
