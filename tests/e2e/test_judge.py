@@ -65,7 +65,7 @@ def test_total_timeout_skips_what_it_cuts_off(one_server):
 def test_total_timeout_leaves_out_the_queue(start_server):
     server = start_server(concurrency=1)
     blocker = server.send("POST", EXECUTE, {**program("bash", "sleep 60"), "run_timeout": 1500})
-    wait_until(lambda: server.ok("/health")["active_jobs"], "the first job to run")
+    wait_until(lambda: server.ok("/health")["pool"]["activeJobs"], "the first job to run")
     assert server.execute("bash", "true", tests=[{}], total_timeout=1500)["verdict"] == "ok"
     blocker.close()
 
@@ -82,7 +82,7 @@ def test_tests_run_side_by_side_and_come_back_in_order(start_server):
 def test_tests_take_turns_with_other_requests(start_server):
     server = start_server(concurrency=1)
     many = server.send("POST", EXECUTE, {**program("bash", "sleep 0.2"), "tests": [{}] * 1000})
-    wait_until(lambda: server.ok("/health")["active_jobs"], "the tests to start")
+    wait_until(lambda: server.ok("/health")["pool"]["activeJobs"], "the tests to start")
     assert stdout(server.execute("bash", "echo meanwhile")) == "meanwhile\n"
     assert server.log().count("event=job") == 1
     many.close()
