@@ -11,12 +11,12 @@
 #include "lib/scope.h"
 #include "lib/units.h"
 
-#define HOUR_MS INT64_C(3600000)
+#define YEAR_MS (INT64_C(365) * 24 * 3600 * 1000)
 #define TESTLIB "testlib.h"
 
 struct options {
 	const char *language, *checker, *interactor, *mode;
-	int64_t timeout_ms, memory_kb; /* 0 for the language's default */
+	int64_t timeout_ms, memory_mb; /* 0 for the language's default */
 	struct compare_rules compare;
 	bool stop_on_failure, raw;
 };
@@ -64,14 +64,13 @@ static int read_options(int argc, char **argv, struct options *out, struct error
 	};
 	int status = 0;
 	for (int option;
-	     !status && (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+	     !status && (option = getopt_long(argc, argv, ":hl:t:m:", options, NULL)) != -1;) {
 		if (option == 'l')
 			out->language = optarg;
 		else if (option == 't')
-			status =
-				cli_read_count("--timeout", optarg, HOUR_MS, &out->timeout_ms, err);
+			status = cli_read_timeout(optarg, &out->timeout_ms, err);
 		else if (option == 'm')
-			status = cli_read_count("--memory", optarg, GIB, &out->memory_kb, err);
+			status = cli_read_count("--memory", optarg, MIB, &out->memory_mb, err);
 		else if (option == 'c')
 			out->mode = optarg;
 		else if (option == 'T')
@@ -147,8 +146,8 @@ static int read_solution(struct cli *cli, const struct catalog *catalog, const c
 	struct stage_limits *limits = &job->program.limits[STAGE_RUN];
 	if (options->timeout_ms)
 		limits_set_timeout(limits, options->timeout_ms);
-	if (options->memory_kb)
-		limits->memory_kb = options->memory_kb;
+	if (options->memory_mb)
+		limits->memory_kb = options->memory_mb * KIB;
 	return read_sources(cli, path, false, &job->program, err);
 }
 
@@ -189,7 +188,7 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 	/* Whoever is at the terminal can stop it, so the folder's size sets the only bound. */
 	struct judging judging = { .compare = options.compare,
 				   .stop_on_failure = options.stop_on_failure,
-				   .total_ms = HOUR_MS * 24 * 365 };
+				   .total_ms = YEAR_MS };
 	struct folder_rules rules = { !options.checker && !options.interactor, options.raw };
 	struct job job;
 	auto_catalog struct catalog *catalog = local_catalog(cli, err);
@@ -206,15 +205,15 @@ const struct command command_judge = {
 	"SOLUTION DIR [OPTION]...",
 	"run a solution on a folder of tests, such as 1.in with 1.out\n"
 	"\n"
-	"  --language LANG    the solution's language, if not that of its extension\n"
-	"  --timeout MS       CPU time for each test\n"
-	"  --memory KB        memory for each test\n"
-	"  --compare MODE     lines (the default), tokens or exact\n"
-	"  --tolerance X      compare tokens, and allow this error in those that are not integers\n"
-	"  --ignore-case      take capital and small letters for the same\n"
-	"  --checker FILE     a testlib-style checker, in place of comparing\n"
-	"  --interactor FILE  a testlib-style interactor\n"
-	"  --stop-on-failure  skip the tests after the first that fails\n"
-	"  --raw              leave CRLF and byte-order marks in the tests",
+	"  -l, --language LANG     the solution's language, or LANG@VERSION\n"
+	"  -t, --timeout SECONDS   the CPU time for each test\n"
+	"  -m, --memory MIB        the memory for each test\n"
+	"  --compare MODE          lines (the default), tokens or exact\n"
+	"  --tolerance X           compare tokens, allowing this error in fractions\n"
+	"  --ignore-case           take capital and small letters for the same\n"
+	"  --checker FILE          a testlib-style checker, in place of comparing\n"
+	"  --interactor FILE       a testlib-style interactor\n"
+	"  --stop-on-failure       skip the tests after the first that fails\n"
+	"  --raw                   leave CRLF and byte-order marks in the tests",
 	run_judge,
 };

@@ -47,7 +47,7 @@ def test_the_layouts_of_contest_archives(judge):
 
 def test_failures_are_shown_and_set_the_exit_status(judge):
     files = {"main.sh": 'eval "$(cat)"', "t/1.in": r"printf 'n\033[2Jo'", "t/2.in": "while :; do :; done"}
-    done = judge({**files, "t/3.in": "exit 3", **{f"t/{n}.out": "yes" for n in (1, 2, 3)}}, "--timeout", "200")
+    done = judge({**files, "t/3.in": "exit 3", **{f"t/{n}.out": "yes" for n in (1, 2, 3)}}, "--timeout", "0.2")
     assert table(done) == [("1.in", "wrong_answer"), ("2.in", "time_limit"), ("3.in", "runtime_error")]
     assert done.returncode == 1 and "exit code 3" in done.stdout and "n?[2Jo" in done.stdout
 
