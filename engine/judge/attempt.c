@@ -16,7 +16,7 @@ static int check_time(struct attempt *attempt, int64_t *left_us, struct error *e
 int attempt_start(struct attempt *attempt, const struct stage *stages, struct stage_result *results,
 		  struct running_stage *boxes, int count, struct error *err)
 {
-	struct demand demand = { .boxes = count };
+	struct demand demand = { .memory_bytes = attempt->held_bytes, .boxes = count };
 	for (int i = 0; i < count; i++) {
 		results[i] = STAGE_SKIPPED;
 		boxes[i] =

@@ -17,6 +17,8 @@ struct attempt {
 	size_t index;
 	const struct test *test;
 	struct test_result result;
+	int64_t held_bytes; /* what the worker may come to hold for the boxes, on top of their
+			       limits */
 	bool cut_off; /* out of time, or no longer needed; a step that sets it fails */
 	bool is_timed;
 };

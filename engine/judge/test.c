@@ -30,6 +30,7 @@ static int run_into_parcel(struct attempt *attempt, struct stage *stage, struct 
 	if (file < 0)
 		return fail_errno(err, "create a file for the output");
 	struct spool spool = { file, 0 };
+	attempt->held_bytes = stage->output.stop_bytes;
 	stage->observer = (struct observer){ .context = &spool, .output = spool_output };
 	if (attempt_run_stage(attempt, stage, &attempt->result.run, err) < 0)
 		return -1;

@@ -46,9 +46,8 @@ def main():
         ]
     spawn, hundred, compile_time, thousand, _ = map(statistics.median, zip(*rounds, strict=True))
     print(f"bare spawn {spawn * 1e3:.2f} ms; compile {compile_time * 1e3:.0f} ms; medians of {ROUNDS} rounds")
-    print(
-        f"100 tests: {hundred * 1e3:.0f} ms, or a compile and {(hundred - compile_time) / 100 / spawn:.1f} spawns a test"
-    )
+    spawns = (hundred - compile_time) / 100 / spawn
+    print(f"100 tests: {hundred * 1e3:.0f} ms, or a compile and {spawns:.1f} bare spawns a test")
     print(f"1,000 tests: {thousand * 1e3:.0f} ms, or {thousand / hundred:.1f} times as much")
 
 
