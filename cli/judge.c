@@ -8,6 +8,7 @@
 #include "cli/judge_report.h"
 #include "cli/local.h"
 #include "cli/progress.h"
+#include "cli/sources.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -91,27 +92,17 @@ static int read_options(int argc, char **argv, struct options *out, struct error
 	return status < 0 || choose_mode(out->mode, &out->compare, err) < 0 ? -1 : 1;
 }
 
-static int add_source(struct cli *cli, const char *path, struct program *program, struct error *err)
-{
-	struct job_file *file = &program->files.items[program->files.count++];
-	const char *name = basename(path);
-	if (folder_map_file(path, true, &file->content, err) < 0)
-		return -1;
-	return file_name_check(&cli->arena, (struct bytes){ name, strlen(name) }, &file->name, err);
-}
-
 /* A problem's package has testlib.h beside the checker that includes it. */
 static int read_sources(struct cli *cli, const char *path, bool with_testlib,
 			struct program *program, struct error *err)
 {
 	const char *testlib =
 		arena_printf(&cli->arena, "%.*s" TESTLIB, (int)(basename(path) - path), path);
-	program->files.items = arena_array(&cli->arena, 2, sizeof *program->files.items);
-	if (!testlib || !program->files.items)
+	if (!testlib)
 		return fail_memory(err);
-	if (add_source(cli, path, program, err) < 0 ||
-	    (with_testlib && access(testlib, F_OK) == 0 &&
-	     add_source(cli, testlib, program, err) < 0))
+	const char *paths[] = { path, testlib };
+	size_t count = with_testlib && access(testlib, F_OK) == 0 ? 2 : 1;
+	if (sources_read(cli, (struct strings){ paths, count }, &program->files, err) < 0)
 		return -1;
 	size_t culprit;
 	return program_name_files(program, &cli->arena, &culprit, err);

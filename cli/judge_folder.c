@@ -147,7 +147,7 @@ static struct bytes as_unix_text(char *text, size_t size)
 	return (struct bytes){ text + mark, kept - mark };
 }
 
-int folder_map_file(const char *path, bool raw, struct bytes *content, struct error *err)
+static int map_file(const char *path, bool raw, struct bytes *content, struct error *err)
 {
 	struct stat status;
 	auto_close int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -198,8 +198,8 @@ static int read_test(const struct found *input, const struct found *answer,
 		return fail_invalid(err, "%s has no .out or .ans file; add one, or pass --checker",
 				    input->path);
 	test->name = input->name;
-	if (folder_map_file(input->path, rules.raw, &test->input, err) < 0 ||
-	    (answer && folder_map_file(answer->path, rules.raw, &test->expected, err) < 0))
+	if (map_file(input->path, rules.raw, &test->input, err) < 0 ||
+	    (answer && map_file(answer->path, rules.raw, &test->expected, err) < 0))
 		return -1;
 	return 1;
 }

@@ -12,6 +12,3 @@ struct folder_rules {
 [[nodiscard]] int folder_read_tests(const char *path, struct folder_rules rules,
 				    struct arena *arena, struct judging *judging,
 				    struct error *err);
-/* Maps a regular file in the same way. */
-[[nodiscard]] int folder_map_file(const char *path, bool raw, struct bytes *content,
-				  struct error *err);

@@ -82,7 +82,7 @@ def test_raw_leaves_line_ends_alone(judge):
         ({}, ["--timeout", "2s"], "--timeout takes"),
         ({}, ["--tolerance", "nan"], "--tolerance takes"),
         ({}, ["--compare", "fuzzy"], "--compare takes"),
-        ({}, ["--checker", "gone.sh"], "open gone.sh"),
+        ({}, ["--checker", "gone.sh"], "gone.sh"),
     ],
 )
 def test_a_mistake_is_named(judge, files, options, cause):
