@@ -139,11 +139,15 @@ static struct bytes as_unix_text(char *text, size_t size)
 	if (memchr(text, '\0', size))
 		return (struct bytes){ text, size };
 	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	const char *first = memmem(text, size, "\r\n", 2);
+	bool has_line_feeds = memchr(text, '\n', size) != NULL;
+	const char *first = memchr(text, '\r', size);
 	size_t kept = first ? (size_t)(first - text) : size;
-	for (size_t i = kept; i < size; i++)
-		if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
+	for (size_t i = kept; i < size; i++) {
+		if (text[i] == '\r' && !has_line_feeds)
+			text[kept++] = '\n';
+		else if (text[i] != '\r' || i + 1 == size || text[i + 1] != '\n')
 			text[kept++] = text[i];
+	}
 	return (struct bytes){ text + mark, kept - mark };
 }
 

@@ -5,7 +5,7 @@
 
 struct folder_rules {
 	bool needs_answers;
-	bool raw; /* otherwise text loses its byte-order mark, and CRLF becomes LF */
+	bool raw; /* otherwise text loses its byte-order mark, and its lines end in LF */
 };
 
 /* Sets the tests of `judging`, in natural order. Their texts stay mapped until the process ends. */

@@ -68,7 +68,8 @@ def test_a_checker_with_its_header_and_an_interactor(judge):
     assert table(judge(files, "--interactor", "talk.sh")) == [("1.in", "ok")]
 
 
-def test_raw_leaves_line_ends_alone(judge):
+def test_line_ends_become_lf_unless_raw(judge):
+    assert judge({"main.sh": "wc -l", "t/1.in": "a\rb\r", "t/1.out": "2\r"}, "--compare", "exact").returncode == 0
     assert judge({"main.sh": "wc -c", "t/1.in": "a\r\n", "t/1.out": "3"}, "--raw").returncode == 0
 
 
