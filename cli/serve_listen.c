@@ -1,10 +1,15 @@
 #include "cli/serve_listen.h"
 
+#include <linux/filter.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "lib/scope.h"
+
+#define MAX_LISTENER_FD 64
 
 static int resolve(const char *host, const char *port, struct listen_address *address,
 		   struct error *err)
@@ -70,4 +75,33 @@ static int count_in_table(const char *path, int port)
 int listen_count(int port)
 {
 	return count_in_table("/proc/net/tcp", port) + count_in_table("/proc/net/tcp6", port);
+}
+
+/* Returns a copy of a process's listening socket, or -1. */
+static int borrow_listener(pid_t pid)
+{
+	auto_close int process = (int)syscall(SYS_pidfd_open, pid, 0);
+	for (int number = 3; process >= 0 && number < MAX_LISTENER_FD; number++) {
+		auto_close int fd = (int)syscall(SYS_pidfd_getfd, process, number, 0);
+		int listening = 0;
+		getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listening,
+			   &(socklen_t){ sizeof listening });
+		if (listening)
+			return take_fd(&fd);
+	}
+	return -1;
+}
+
+void listen_hand_over(pid_t earlier)
+{
+	/* The program picks a socket by its place. When there is no second one, it is ignored. */
+	struct sock_fprog second = { 1, (struct sock_filter[]){ BPF_STMT(BPF_RET | BPF_K, 1) } };
+	auto_close int fd = borrow_listener(earlier);
+	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &second, sizeof second) < 0)
+		return;
+	for (int tries = 0; tries < 250; tries++) {
+		usleep(20000); /* for handshakes that have begun */
+		if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) == 0)
+			return;
+	}
 }

@@ -18,3 +18,7 @@ struct listen_address {
 [[nodiscard]] int listen_check_free(const struct listen_address *address, struct error *err);
 /* How many sockets listen on the port. */
 int listen_count(int port);
+/* Of two processes that share a port, makes new connections go to the later one, and waits until
+ * the earlier has accepted its own, which closing would reset. Does nothing if the host forbids it.
+ */
+void listen_hand_over(pid_t earlier);

@@ -162,6 +162,7 @@ static int replace_caddy(struct web *web, struct error *err)
 	web->pid = new;
 	if (!old)
 		return 0;
+	listen_hand_over(old);
 	kill(old, SIGTERM);
 	return child_await(new, "caddy", has_no_more_listeners, &before, err);
 }

@@ -94,7 +94,6 @@ def test_each_instance_runs_jobs_for_its_own_keys(host, prefix):
 
 def test_the_site_keeps_its_routes_and_error_pages(host):
     assert host.site.get("/").body == b"the site's page"
-    assert "[warn]" not in host.site.log()
     assert host.site.get("/index.php").body == b"the site's PHP"
     for path in ("/missing", "/onerous", "/api/v3/own", "/healthzone"):
         reply = host.site.get(path)

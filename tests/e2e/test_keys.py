@@ -87,6 +87,24 @@ def test_a_running_job_survives_a_new_key(server):
     assert json.load(connection.getresponse())["run"]["stdout"] == "done\n"
 
 
+@pytest.mark.slow
+def test_no_request_is_lost_while_keys_are_added(server):
+    added = threading.Event()
+
+    def work(number):
+        if number == 0:
+            try:
+                return {server.get(LANGUAGES, key=server.add_key(f"busy{count}")).status for count in range(10)}
+            finally:
+                added.set()
+        statuses = {server.get(LANGUAGES).status}
+        while not added.is_set():
+            statuses.add(server.get(LANGUAGES).status)
+        return statuses
+
+    assert at_once(work, range(5), 5) == [{200}] * 5
+
+
 def test_the_pool_refuses_a_removed_key_before_any_reload(server):
     token = server.add_key("by-hand")
     keys = server.home / "keys/keys.ini"

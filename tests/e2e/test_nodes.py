@@ -9,9 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from harness import EXECUTE, SLOWDOWN, Server, at_once, program, stdout, wait_until
+from piston_api import Session
 from sites import Site, assert_streams, descendants, listens
 
 CLIENTS = 6
+NAMES = ("one", "two", "three")
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +22,7 @@ def balanced(front):
     # nginx sends a refused job to the next node, so it needs no notice.
     notice_ms = int(4000 * SLOWDOWN) if front == "caddy" else 0
     with ExitStack() as stack:
-        nodes = [Server(front, node_name=name, processes=1, spare_boxes=0) for name in ("one", "two", "three")]
+        nodes = [Server(front, node_name=name, processes=1, spare_boxes=0) for name in NAMES]
         nodes[1].env["SQUASHBOX_DRAIN_NOTICE_MS"] = str(notice_ms)
         for node in nodes:
             stack.enter_context(node)
@@ -98,6 +100,17 @@ def power_off(node):
 def test_events_are_not_held_back(cluster):
     balancer, nodes = cluster
     assert_streams(balancer, *nodes)
+
+
+def test_a_session_is_routed_to_its_node(cluster):
+    balancer, nodes = cluster
+    for node, name in zip(nodes, NAMES, strict=True):
+        with Session(node, "bash", "read line; echo got $line") as session:
+            assert session.started["token"].startswith(name + ".")
+            session.client = balancer
+            session.send(name + "\n")
+            assert session.end()["code"] == 0
+            assert session.text["stdout"] == f"got {name}\n"
 
 
 def test_jobs_go_round_a_node_that_has_just_died(cluster):
