@@ -14,12 +14,15 @@
  * modules. */
 static const char question[] =
 	"python3 -I -c '"
-	"import json\n"
+	"import json, os, ssl\n"
 	"from pip._internal.commands import create_command\n"
 	"from pip._internal.models.index import PyPI\n"
 	"options = create_command(\"install\").parse_args([])[0]\n"
+	"cert = (options.cert or os.getenv(\"REQUESTS_CA_BUNDLE\") or "
+	"os.getenv(\"CURL_CA_BUNDLE\")\n"
+	"    or ssl.get_default_verify_paths().cafile)\n"
 	"print(json.dumps(dict(\n"
-	"    urls=[options.index_url, *options.extra_index_urls], cert=options.cert,\n"
+	"    urls=[options.index_url, *options.extra_index_urls], cert=cert,\n"
 	"    trusted=options.trusted_hosts, usual=PyPI.url, files=PyPI.file_storage_domain)))'";
 
 struct pip_answer {

@@ -36,7 +36,6 @@ class Session:
         self.headers["x-scripticx-session"] = self.started["token"]
         self.seen = self.sequence = 0
         self.text = {"stdout": "", "stderr": "", "system": ""}
-        self.phases = []
 
     def act(self, **body):
         return self.client.post(SESSION, body, headers=self.headers)
@@ -55,7 +54,6 @@ class Session:
             assert event["seq"] > self.seen
             self.seen = event["seq"]
             self.text[event["stream"]] += event["text"]
-        self.phases.append(reply.json["phase"])
         return reply.json
 
     def wait_for(self, stdout):

@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import tarfile
+import tempfile
 import threading
 import zipfile
 from contextlib import ExitStack, closing, contextmanager
@@ -49,7 +50,8 @@ class Pages(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self):
-        self.server.requests.append(self.path)
+        with self.server.gate:
+            self.server.requests.append(self.path)
         body = self.server.pages.get(self.path, b"")
         self.send_response(200 if body else 404)
         self.send_header("Content-Type", "text/html")
@@ -65,6 +67,7 @@ class Site(ThreadingHTTPServer):
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Pages)
         self.pages, self.requests, self.connections = {}, [], 0
+        self.gate = threading.Lock()  # Whoever holds it keeps all requests waiting.
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
@@ -164,12 +167,15 @@ for attempt in (lambda: open("/layer/greeting.py", "a"), lambda: open("/layer/ne
     assert execute(installing.allowed, "python", "import os; print(os.listdir('/layer'))")["run"]["stdout"] == "[]\n"
 
 
-def test_a_session_installs_and_then_takes_input(installing):
+def test_a_session_installs_and_then_takes_input(installing, index):
     source, requirements = "import greeting; print(input(), greeting.VERSION)", ("requirements.txt", "greeting")
-    with Session(installing.allowed, "python", source, requirements) as session:
-        session.send("version\n")
+    with ExitStack() as stack:
+        with index.gate:
+            session = stack.enter_context(Session(installing.allowed, "python", source, requirements))
+            wait_until(lambda: session.poll()["phase"] == "installing", "the install")
+            session.send("version\n")
         assert session.end()["code"] == 0, session.text
-        assert session.text["stdout"] == "version 2.0\n" and "installing" in session.phases
+        assert session.text["stdout"] == "version 2.0\n"
         assert "Successfully installed greeting-2.0 payload-1.0" in session.text["system"]
 
 
@@ -286,6 +292,18 @@ def test_the_proxy_refuses_bad_settings(one_server, settings, words):
     env = {**one_server.env, **{f"SQUASHBOX_{name}": value for name, value in settings.items()}}
     done = one_server.cli("proxy", check=False, env=env)
     assert done.returncode == 1 and words in done.stderr
+
+
+def test_a_proxy_that_does_not_listen_is_named(start_server):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        stand_in = Path(folder, "tinyproxy")
+        stand_in.write_text("#!/bin/sh\nexec sleep 600\n")
+        for path in stand_in.parent, stand_in:
+            path.chmod(0o755)
+        settings = {"pip_proxy": f"127.0.0.1:{free_port()}", "pip_index_url": "http://localhost/"}
+        server = start_server(env={"PATH": f"{folder}:{os.environ['PATH']}"}, allow_requirements="true", **settings)
+        status, message = refusal(server.post(EXECUTE, job("python", "", ("requirements.txt", "greeting"))))
+    assert status == 500 and "squashbox proxy" in message
 
 
 @pytest.mark.slow

@@ -207,6 +207,18 @@ def test_a_killed_worker_ends_only_its_own_sessions(start_server):
         assert "".join(event["text"] for event in session.get(0).json["events"]) == "ready\nalive"
 
 
+def test_a_drain_lets_a_session_finish(start_server):
+    server = start_server(processes=1)
+    session = Session(server, "bash", WAITS)
+    session.wait_for("ready\n")
+    server.process.terminate()
+    wait_until(lambda: server.get("/readyz").status == 503, "the drain")
+    assert server.post(SESSION, start_body("bash", "")).status == 503
+    session.send("last", eof=True)
+    assert session.end()["code"] == 0 and session.text["stdout"] == "ready\nlast"
+    assert server.stop() == 0
+
+
 def test_idle_sessions_leave_the_cpus_to_batch_jobs(start_server):
     server = start_server(max_running=2)
     with ExitStack() as stack:
