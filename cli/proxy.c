@@ -1,6 +1,5 @@
 /* squashbox proxy: becomes a tinyproxy that lets the installer of Python requirements reach the
  * package index, and nothing else. */
-#include <getopt.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -133,22 +132,15 @@ static int start_proxy(struct cli *cli, struct error *err)
 
 static int run(struct cli *cli, int argc, char **argv, struct error *err)
 {
-	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, { 0 } };
-	int option = getopt_long(argc, argv, ":h", options, NULL);
-	if (option == 'h')
-		return cli_help(argv[0]);
-	if (option != -1)
-		return cli_bad_option(option, argv, err);
-	if (optind < argc)
-		return fail_invalid(err, "proxy takes no arguments; its address is the pip_proxy "
-					 "setting");
-	return start_proxy(cli, err);
+	int status = cli_read_json_flag(argc, argv, NULL, err);
+	if (status < 1)
+		return status;
+	return cli_no_more_arguments(argc, argv, err) < 0 ? -1 : start_proxy(cli, err);
 }
 
 const struct command command_proxy = {
 	.name = "proxy",
 	.arguments = "",
-	.summary =
-		"Run the proxy through which Python requirements are fetched, in the foreground.",
+	.summary = "run the proxy through which Python requirements are fetched",
 	.run = run,
 };

@@ -220,7 +220,7 @@ def test_a_drain_lets_a_session_finish(start_server):
 
 
 def test_idle_sessions_leave_the_cpus_to_batch_jobs(start_server):
-    server = start_server(max_running=2)
+    server = start_server(max_running=2, session_idle_ms=300000)
     with ExitStack() as stack:
         sessions = at_once(lambda user: Session(server, "bash", WAITS, user=str(user)), range(100), 4)
         for session in sessions:
