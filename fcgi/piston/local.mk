@@ -37,9 +37,15 @@ squashbox_SOURCES += \
 check_PROGRAMS += tests/unit/test_requirements tests/unit/test_sessions
 
 # The installer is built into the program as a list of bytes, so it suits every Python bundle.
-fcgi/piston/install.py.inc: fcgi/piston/install.py
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@.new && mv $@.new $@
+fcgi/piston/install_py.c: fcgi/piston/install.py
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< >$@.bytes && { \
+		echo '#include "fcgi/piston/requirements.h"'; \
+		echo 'static const unsigned char source[] = {'; \
+		sed 's/[0-9][0-9]*/&,/g' $@.bytes; \
+		echo '};'; \
+		echo 'const struct bytes requirements_installer = { (const char *)source, sizeof source };'; \
+	} >$@.new && rm $@.bytes && mv $@.new $@
 
-fcgi/piston/requirements.$(OBJEXT): fcgi/piston/install.py.inc
+nodist_libsquashbox_a_SOURCES = fcgi/piston/install_py.c
 EXTRA_DIST += fcgi/piston/install.py
-DISTCLEANFILES = fcgi/piston/install.py.inc
+DISTCLEANFILES = fcgi/piston/install_py.c

@@ -4,10 +4,6 @@
 
 #include "lib/scope.h"
 
-static const unsigned char installer_source[] = {
-#include "fcgi/piston/install.py.inc"
-};
-
 bool requirements_suit(const struct language *language)
 {
 	return strcmp(language->id, "python") == 0;
@@ -57,9 +53,7 @@ int requirements_install(struct caller *caller, struct strings list, struct aren
 	const char *command[] = { "python3", "-I", "-u", "{entry}", "{args}" };
 	struct layer_recipe recipe = {
 		.language = job->program.language,
-		.script = { .name = "install.py",
-			    .content = { (const char *)installer_source,
-					 sizeof installer_source } },
+		.script = { .name = "install.py", .content = requirements_installer },
 		.command = { command, COUNT_OF(command) },
 		.args = list,
 		.proxy = caller->settings->pip_proxy,

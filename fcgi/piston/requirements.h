@@ -6,6 +6,9 @@
 
 #define MAX_REQUIREMENTS 16
 
+/* The text of install.py; local.mk defines it. */
+extern const struct bytes requirements_installer;
+
 /* Trust: each item of `list` is a name with optional extras and constraints, and so is never an
  * option, a path or a URL to pip. The list is in `arena`. */
 [[nodiscard]] int requirements_parse(struct bytes text, struct arena *arena, struct strings *list,

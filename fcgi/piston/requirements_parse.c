@@ -83,6 +83,16 @@ static const char *line_fault(const char *line)
 	return is_requirement(line) ? NULL : "is not of the form name[extras]>=version";
 }
 
+/* Moves `at` past the line and its end: LF, CRLF or CR. */
+static struct bytes next_line(struct bytes text, size_t *at)
+{
+	size_t start = *at, end = start;
+	while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r')
+		end++;
+	*at = end + (end + 1 < text.size && memcmp(text.data + end, "\r\n", 2) == 0 ? 2 : 1);
+	return (struct bytes){ text.data + start, end - start };
+}
+
 /* Without its comment and the blanks around it. */
 static struct bytes strip(struct bytes line)
 {
@@ -125,12 +135,9 @@ int requirements_parse(struct bytes text, struct arena *arena, struct strings *l
 		return fail_memory(err);
 	size_t at = text.size >= 3 && memcmp(text.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 	for (size_t number = 1; at < text.size; number++) {
-		const char *end = memchr(text.data + at, '\n', text.size - at);
-		size_t size = end ? (size_t)(end - text.data) - at : text.size - at;
-		struct bytes line = strip((struct bytes){ text.data + at, size });
+		struct bytes line = strip(next_line(text, &at));
 		if (line.size && add_line(line, arena, list, err) < 0)
 			return fail_context(err, "requirements.txt, line %zu", number);
-		at += size + 1;
 	}
 	return 0;
 }

@@ -25,6 +25,8 @@ static const char *parse(struct bytes text)
 TEST(files_as_editors_write_them)
 {
 	assert_string_equal(parse(BYTES("")), "");
+	assert_string_equal(parse(BYTES("# old\ra\rb\r")), "a b");
+	assert_mentions(parse(BYTES("a\r\n\r\n-e")), "line 3:");
 	assert_string_equal(
 		parse(BYTES("\xEF\xBB\xBF"
 			    "a\r\n\r\n  # caf\xE9\r\n\tB.c_d-1[x,y]>=1.0,!=1.5.*\t# why\na")),
