@@ -38,7 +38,7 @@ SUITES = [
     Suite("mbxp/cpp", "cpp", at_least=30, slow=True),
     Suite("mbxp/javascript", "nodejs", at_least=398),
     Suite("mbxp/typescript", "tsx", at_least=11, slow=True),
-    Suite("mbxp/typescript", "typescript", at_least=1, assemble=for_deno, slow=True),
+    Suite("mbxp/typescript", "typescript", at_least=11, assemble=for_deno, slow=True),
     Suite("mbxp/php", "php", at_least=411),
     Suite("mbxp/ruby", "ruby", at_least=402, assemble=on_a_new_line),
     Suite("mbxp/perl", "perl", at_least=170),
