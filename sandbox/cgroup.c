@@ -37,12 +37,10 @@ bool cgroup_remove(const struct cgroup *parent, const char *name)
 	return removed;
 }
 
-int cgroup_join_v1(const struct cgroup *cgroup, struct error *err)
+int cgroup_open_door(const struct cgroup *cgroup, int index)
 {
-	for (int i = 0; i < cgroup->count; i++)
-		if (i != cgroup->unified && file_set(cgroup->dirs[i], "tasks", err, "0") < 0)
-			return -1;
-	return 0;
+	return openat(cgroup->dirs[index], index == cgroup->unified ? "cgroup.procs" : "tasks",
+		      O_WRONLY | O_CLOEXEC);
 }
 
 static int set_number(int dir, const char *knob, int64_t value, struct error *err)
@@ -68,11 +66,12 @@ int cgroup_limit_memory(const struct cgroup *cgroup, int64_t bytes, struct error
 	    (set_if_present(dir, "memory.memsw.limit_in_bytes", bytes, err) < 0 ||
 	     set_number(dir, "memory.limit_in_bytes", bytes, err) < 0))
 		return -1;
-	/* v1 counts TCP buffers apart, and only once they have a limit. */
-	if (set_if_present(dir, "memory.memsw.limit_in_bytes", bytes, err) < 0 ||
-	    set_if_present(dir, "memory.kmem.tcp.limit_in_bytes", bytes, err) < 0)
+	/* Where swap is not counted, it must not be used. */
+	if (set_number(dir, "memory.memsw.limit_in_bytes", bytes, err) < 0 &&
+	    (err->errnum != ENOENT || set_number(dir, "memory.swappiness", 0, err) < 0))
 		return -1;
-	return set_number(dir, "memory.swappiness", 0, err);
+	/* v1 counts TCP buffers apart, and only once they have a limit. */
+	return set_if_present(dir, "memory.kmem.tcp.limit_in_bytes", bytes, err);
 }
 
 int cgroup_limit_tasks(const struct cgroup *cgroup, int64_t tasks, struct error *err)

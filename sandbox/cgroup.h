@@ -9,9 +9,10 @@
 				struct cgroup *child, struct error *err);
 /* Returns false if a process or a child still holds it. */
 bool cgroup_remove(const struct cgroup *parent, const char *name);
-/* Moves the calling process, which has one thread, into the v1 hierarchies. It enters the v2 one
- * by being cloned into it. Either way spares the kernel a pause of all CPUs. */
-[[nodiscard]] int cgroup_join_v1(const struct cgroup *cgroup, struct error *err);
+/* Opens the file through which a process with one thread enters the cgroup's hierarchy `index`, by
+ * writing 0. The kernel checks the move against whoever opened it. On v2 the move pauses all forks
+ * of the host for a moment, so a process is cloned into the cgroup where it can be. */
+int cgroup_open_door(const struct cgroup *cgroup, int index);
 
 /* No swap comes with it. */
 [[nodiscard]] int cgroup_limit_memory(const struct cgroup *cgroup, int64_t bytes,

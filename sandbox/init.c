@@ -95,15 +95,23 @@ static int clear_streams(const struct init *init, struct error *err)
 	return 0;
 }
 
-/* Leaves the launcher's cgroups, descriptors, session and signal handlers behind. */
-static int detach(struct init *init, const struct init_plan *plan, struct error *err)
+/* Leaves the launcher's descriptors and session behind. `doors` gets those of the v1 cgroups. */
+static int detach(struct init *init, const struct init_plan *plan, struct message_fds *doors,
+		  struct error *err)
 {
 	if (getpid() != 1 && !plan->template_profile)
 		return fail(err, "init is not in a PID namespace of its own");
-	if (cgroup_join_v1(plan->cgroup, err) < 0)
-		return -1;
+	int keep[STREAM_COUNT + 1 + CONTROLLER_COUNT] = { 0, 1, 2, init->socket };
+	for (int i = 0; i < plan->cgroup->count; i++) {
+		if (i == plan->cgroup->unified)
+			continue;
+		int door = cgroup_open_door(plan->cgroup, i);
+		if (door < 0)
+			return fail_errno(err, "open the box's cgroup");
+		keep[STREAM_COUNT + 1 + i] = doors->fd[doors->count++] = door;
+	}
 
-	close_other_fds((int[]){ 0, 1, 2, init->socket }, 4);
+	close_other_fds(keep, COUNT_OF(keep));
 	/* If the host runs out of memory, a box is to go first. */
 	if (file_set(AT_FDCWD, "/proc/self/oom_score_adj", err, "1000") < 0)
 		return -1;
@@ -117,18 +125,31 @@ static int detach(struct init *init, const struct init_plan *plan, struct error 
 	return init->children < 0 || setsid() < 0 ? fail_errno(err, "start init") : 0;
 }
 
+/* It comes late, as each kind of kernel object costs more the first time that a cgroup is charged
+ * for one. */
+static int join_cgroups(struct message_fds *doors, struct error *err)
+{
+	for (size_t i = 0; i < doors->count; i++)
+		if (write(doors->fd[i], "0", 1) < 0)
+			return fail_errno(err, "join the box's cgroup");
+	message_fds_close(doors);
+	return unshare(CLONE_NEWCGROUP) < 0 ? fail_errno(err, "create a cgroup namespace") : 0;
+}
+
 static int build(struct init *init, const struct init_plan *plan, struct error *err)
 {
 	auto_close int disk_control = -1;
-	if (detach(init, plan, err) < 0)
+	struct message_fds doors = { .count = 0 };
+	if (detach(init, plan, &doors, err) < 0)
 		return -1;
-	if (unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP) < 0)
+	if (unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS) < 0)
 		return fail_errno(err, "create namespaces");
 	if (privileges_become(plan->uid, err) < 0 || set_up_network(err) < 0 ||
 	    rootfs_enter(plan->mount, !plan->template_profile, &init->disk, &disk_control, err) < 0)
 		return -1;
 	init->null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	if (clear_streams(init, err) < 0 || set_fixed_limits(err) < 0)
+	if (join_cgroups(&doors, err) < 0 || clear_streams(init, err) < 0 ||
+	    set_fixed_limits(err) < 0)
 		return -1;
 	/* Exec leaves room for the stack by this limit, so it is the most that any job may have. */
 	if (plan->template_profile)

@@ -13,13 +13,7 @@ struct fork_order {
 };
 _Static_assert(offsetof(struct fork_order, filter.code) == 8, "bundles rely on this layout");
 
-static bool add_file(struct message_fds *fds, int dir, const char *path, int flags)
-{
-	return (fds->fd[fds->count++] = openat(dir, path, flags | O_CLOEXEC)) >= 0;
-}
-
-/* The kernel checks a move between cgroups against whoever opened the file, so these descriptors
- * are all that the template needs, and they lead to this one box. */
+/* These descriptors are all that the template needs, and they lead to this one box. */
 static bool open_ways_in(const struct box *box, struct message_fds *fds)
 {
 	static const char *const namespaces[] = { "pid", "cgroup", "ipc", "net", "uts", "mnt" };
@@ -28,10 +22,10 @@ static bool open_ways_in(const struct box *box, struct message_fds *fds)
 	auto_close int dir = open(path, O_PATH | O_CLOEXEC);
 	bool opened = true;
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-		opened &= add_file(fds, dir, namespaces[i], O_RDONLY);
+		opened &= (fds->fd[fds->count++] =
+				   openat(dir, namespaces[i], O_RDONLY | O_CLOEXEC)) >= 0;
 	for (int i = 0; i < box->cgroup.count; i++)
-		opened &= add_file(fds, box->cgroup.dirs[i],
-				   i == box->cgroup.unified ? "cgroup.procs" : "tasks", O_WRONLY);
+		opened &= (fds->fd[fds->count++] = cgroup_open_door(&box->cgroup, i)) >= 0;
 	return opened;
 }
 

@@ -7,3 +7,9 @@ if !HAVE_CMOCKA
 check-local:
 	@echo 'cmocka is missing; install the package libcmocka-dev, and run configure again' >&2; false
 endif
+
+# They need root, and the bundles that tests/run makes.
+bench: all
+	@cd $(srcdir)/tests/bench && export SQUASHBOX_BUILD='$(abs_builddir)' && \
+		for name in 'speed.py $(BENCH)' scale.py judge.py; do /usr/bin/python3 $$name && echo || exit; done
+.PHONY: bench

@@ -1,0 +1,72 @@
+"""Tail latency at half load, the idle pool's memory, and what a large input costs."""
+
+import json
+import re
+import statistics
+import time
+
+import bare  # It puts the harness on the path.
+
+# isort: split
+import host
+from clients import Squashbox
+from harness import EXECUTE, Server, program
+from jobs import JOBS
+from speed import rate, timed_runs
+
+MIB = 1 << 20
+
+
+def kib(pid, file, label):
+    found = re.search(rf"^{label}:\s*(\d+)", host.read(f"/proc/{pid}/{file}"), re.M)
+    return int(found[1]) if found else 0
+
+
+def tail_latency(server, job):
+    """Four clients, each on a schedule, together send half of what the pool can serve."""
+
+    def connect():
+        return Squashbox(server.url, server.key)
+
+    pause, start = 4 / (statistics.median(rate(connect, job) for _ in range(3)) / 2), time.monotonic() + 0.5
+
+    def send(client):
+        runs, times = timed_runs(connect(), job), []
+        for turn in range(300):
+            time.sleep(max(start + (turn + client / 4) * pause - time.monotonic(), 0))
+            times.append(next(runs))
+        return times
+
+    cuts = statistics.quantiles([each for times in bare.in_processes(send, 4) for each in times], n=100)
+    print(f"Half load: median {cuts[49] * 1e3:.2f} ms, 99th percentile {cuts[98] / cuts[49]:.1f} times that (target 3)")
+
+
+def idle_memory(server):
+    time.sleep(1)
+    processes = [pid for launcher in host.launchers(server) for pid in (launcher, *host.descendants(launcher))]
+    print(f"Idle pool: {sum(kib(pid, 'smaps_rollup', 'Pss') for pid in processes) / 1024:.1f} MiB PSS (target 30)")
+
+
+def large_input(server):
+    client, seconds = Squashbox(server.url, server.key), []
+    for size in 16 * MIB // 10, 16 * MIB:
+        body, times = json.dumps({**program("bash", "wc -c"), "stdin": "x" * size}).encode(), []
+        for _ in range(9):
+            began = time.perf_counter()
+            assert client.call(EXECUTE, body)["run"]["stdout"] == f"{size}\n"
+            times.append(time.perf_counter() - began)
+        seconds.append(statistics.median(times))
+    peak = max(kib(host.worker_of(pid), "status", "VmHWM") for pid in host.launchers(server)) * 1024
+    print(f"16 MiB of stdin: {seconds[1] * 1e3:.0f} ms, {seconds[1] / seconds[0]:.1f} times 1.6 MiB (target 11)")
+    print(f"The worker's peak: {peak / (16 * MIB):.1f} times the body (target 4)")
+
+
+def main():
+    with Server("nginx") as server:
+        tail_latency(server, JOBS[0])
+        idle_memory(server)
+        large_input(server)
+
+
+if __name__ == "__main__":
+    main()
