@@ -10,24 +10,20 @@
 #include "fcgi/routes.h"
 #include "lib/log.h"
 #include "lib/scope.h"
+#include "lib/thread.h"
 #include "lib/units.h"
 
 #define LISTENER 0
-#define THREAD_STACK_BYTES MIB
 #define MAX_IDLE_THREADS 8
 #define MAX_IN_FLIGHT 8192
 
 int server_start_thread(void *(*function)(void *), void *argument)
 {
 	pthread_t thread;
-	pthread_attr_t attributes;
-	pthread_attr_init(&attributes);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-	int errnum = pthread_create(&thread, &attributes, function, argument);
-	pthread_attr_destroy(&attributes);
-	errno = errnum;
-	return errnum ? -1 : 0;
+	if (thread_start(&thread, function, argument) < 0)
+		return -1;
+	pthread_detach(thread);
+	return 0;
 }
 
 static void serve_connection(struct server *server, int connection)

@@ -1,4 +1,4 @@
-/* Threads that are joined. A worker may hold thousands, so their stacks are small. */
+/* A worker may hold thousands of threads, so their stacks are small. */
 #pragma once
 
 #include <pthread.h>

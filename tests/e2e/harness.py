@@ -155,7 +155,8 @@ class Server(Client):
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith(("SQUASHBOX_", "CHADBOX_"))
         }
-        self.env = {**inherited, "SQUASHBOX_HOME": str(self.home), **(env or {})}
+        # LeakSanitizer needs ptrace, which the pool's seccomp filter refuses.
+        self.env = {"ASAN_OPTIONS": "detect_leaks=0", **inherited, "SQUASHBOX_HOME": str(self.home), **(env or {})}
         settings = {"bundles_dir": self.bundles, "listen": f"127.0.0.1:{self.port}", **slow_settings(), **settings}
         (self.home / "squashbox.ini").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
         self.key = self.add_key("test", "--rate", "none", "--admin")
