@@ -45,9 +45,10 @@ static void take_output(void *context, enum stage_kind kind, enum stream stream,
 		installing->observer->output(installing->observer->context, kind, stream, data);
 }
 
-static int drive(struct caller *caller, struct running_stage *running, struct tunnel *tunnel,
+static int drive(struct caller *caller, struct running_stage *running, void *context,
 		 struct error *err)
 {
+	struct tunnel *tunnel = context;
 	enum {
 		GONE = STAGE_POLL_COUNT,
 		CHANNELS
@@ -84,21 +85,6 @@ static int drive(struct caller *caller, struct running_stage *running, struct tu
 	return 0;
 }
 
-static int run_with_tunnel(struct caller *caller, const struct stage *stage, struct tunnel *tunnel,
-			   struct stage_result *result, struct error *err)
-{
-	struct demand demand = stage_demand(stage);
-	if (stage_admit(caller, &demand, err) < 0)
-		return -1;
-	struct running_stage running;
-	int status = stage_start(caller, stage, result, &running, err) < 0
-			     ? -1
-			     : drive(caller, &running, tunnel, err);
-	stage_close(&running);
-	ticket_finish(caller->engine->admission, caller->ticket);
-	return status;
-}
-
 static int run_installer(struct caller *caller, const struct layer_recipe *recipe,
 			 struct stage_result *result, struct error *err)
 {
@@ -126,9 +112,10 @@ static int run_installer(struct caller *caller, const struct layer_recipe *recip
 		.output = { .keep_bytes = REPORT_BYTES, .stop_bytes = MAX_SENT_BYTES },
 		.observer = { .context = &installing, .output = take_output },
 	};
-	int status = parcel_pack(program.files, &files, err) < 0
-			     ? -1
-			     : run_with_tunnel(caller, &stage, &installing.tunnel, result, err);
+	int status =
+		parcel_pack(program.files, &files, err) < 0
+			? -1
+			: stage_run_with(caller, &stage, drive, &installing.tunnel, result, err);
 	tunnel_close(&installing.tunnel);
 	return status;
 }

@@ -69,6 +69,14 @@ struct running_stage {
 	int64_t used_bytes;
 };
 
+/* Steps a started stage until it has ended. */
+typedef int stage_driver(struct caller *caller, struct running_stage *running, void *context,
+			 struct error *err);
+/* stage_run, with a loop of the caller's own. */
+[[nodiscard]] int stage_run_with(struct caller *caller, const struct stage *stage,
+				 stage_driver *drive, void *context, struct stage_result *result,
+				 struct error *err);
+
 struct demand stage_demand(const struct stage *stage);
 /* Waits for a turn, and adds the wait to the caller's. End the turn with ticket_finish. */
 [[nodiscard]] int stage_admit(struct caller *caller, const struct demand *demand,

@@ -183,8 +183,10 @@ static void relay_live_input(struct running_stage *running)
 		running->input_open = false;
 }
 
-static int drive(struct caller *caller, struct running_stage *running, struct error *err)
+static int drive_alone(struct caller *caller, struct running_stage *running, void *context,
+		       struct error *err)
 {
+	(void)context;
 	enum {
 		GONE = STAGE_POLL_COUNT,
 		LIVE_INPUT
@@ -213,6 +215,12 @@ static int drive(struct caller *caller, struct running_stage *running, struct er
 int stage_run(struct caller *caller, const struct stage *stage, struct stage_result *result,
 	      struct error *err)
 {
+	return stage_run_with(caller, stage, drive_alone, NULL, result, err);
+}
+
+int stage_run_with(struct caller *caller, const struct stage *stage, stage_driver *drive,
+		   void *context, struct stage_result *result, struct error *err)
+{
 	*result = STAGE_SKIPPED;
 	struct demand demand = stage_demand(stage);
 	if (stage_admit(caller, &demand, err) < 0)
@@ -220,7 +228,7 @@ int stage_run(struct caller *caller, const struct stage *stage, struct stage_res
 	struct running_stage running;
 	int status = stage_start(caller, stage, result, &running, err) < 0
 			     ? -1
-			     : drive(caller, &running, err);
+			     : drive(caller, &running, context, err);
 	stage_close(&running);
 	caller->cpu_us += result->cpu_us;
 	ticket_finish(caller->engine->admission, caller->ticket);
