@@ -1,6 +1,5 @@
 #include "cli/checks.h"
 
-#include <limits.h>
 #include <linux/loop.h>
 #include <sched.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <sys/wait.h>
 
 #include "cli/delegate.h"
+#include "cli/serve_child.h"
 #include "cli/terminal.h"
 #include "languages/version.h"
 #include "lib/files.h"
@@ -156,20 +156,6 @@ static void check_loop_devices(json_object *findings)
 			     "%s: %s", path, strerror(errno));
 }
 
-static bool has_program(const char *name)
-{
-	const char *given = getenv("PATH");
-	auto_buffer struct buffer folders = { 0 };
-	buffer_printf(&folders, "%s:/usr/sbin", given ? given : "");
-	for (char *rest = folders.data; rest;) {
-		char path[PATH_MAX];
-		snprintf(path, sizeof path, "%s/%s", strsep(&rest, ":"), name);
-		if (access(path, X_OK) == 0)
-			return true;
-	}
-	return false;
-}
-
 struct tool {
 	const char *program, *package;
 };
@@ -178,10 +164,15 @@ struct tool {
 static void check_tools(json_object *findings, const char *check, const struct tool *tools,
 			size_t count)
 {
+	auto_arena struct arena arena = { 0 };
 	auto_buffer struct buffer found = { 0 }, missing = { 0 }, fix = { 0 };
 	buffer_append_text(&fix, "run `apt-get install");
 	for (size_t i = 0; i < count; i++) {
-		struct buffer *list = has_program(tools[i].program) ? &found : &missing;
+		struct error ignored;
+		struct buffer *list =
+			child_find_program(tools[i].program, tools[i].package, &arena, &ignored)
+				? &found
+				: &missing;
 		buffer_printf(list, "%s%s", list->size ? ", " : "", tools[i].program);
 		if (list == &missing)
 			buffer_printf(&fix, " %s", tools[i].package);

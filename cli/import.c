@@ -30,7 +30,8 @@ static int check_digests(int copy, int64_t size, const char *sha256, struct erro
 	char hex[HEX_SIZE + 1];
 	if (sha256 && trailer_digest(copy, size, digest, err) < 0)
 		return -1;
-	if (sha256 && strcasecmp(sodium_bin2hex(hex, sizeof hex, digest, sizeof digest), sha256))
+	if (sha256 &&
+	    strcasecmp(sodium_bin2hex(hex, sizeof hex, digest, sizeof digest), sha256) != 0)
 		return fail_invalid(err, "its SHA-256 is %s, not the given one", hex);
 	return trailer_verify(copy, err);
 }

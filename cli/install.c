@@ -64,8 +64,6 @@ static int read_options(int argc, char **argv, struct install_options *chosen, s
 						 { 0 } };
 	struct strings *extras = &chosen->common.extras;
 	for (int option; (option = getopt_long(argc, argv, ":hv", options, NULL)) != -1;) {
-		if (option == 'w' && (!*optarg || *optarg == '-'))
-			return fail_invalid(err, "--with needs a package's name, not '%s'", optarg);
 		if (option == 'w')
 			extras->items[extras->count++] = optarg;
 		else if (option == 'r' && !chosen->recipe_dir)
@@ -83,6 +81,10 @@ static int read_options(int argc, char **argv, struct install_options *chosen, s
 		else
 			return cli_other_option(option, argv, err);
 	}
+	for (size_t i = 0; i < extras->count; i++)
+		if (strcspn(extras->items[i], "-") == 0)
+			return fail_invalid(err, "--with needs a package's name, not '%s'",
+					    extras->items[i]);
 	if (chosen->file &&
 	    (optind < argc || chosen->recipe_dir || extras->count || chosen->if_changed))
 		return fail_invalid(

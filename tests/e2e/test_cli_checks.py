@@ -75,10 +75,10 @@ def test_health_names_each_fault_with_its_fix(home):
     home.run("install", "--recipe", write_recipe(home.path))
     assert "Fix: start it with `squashbox serve`" in home.run("health").stdout
     assert failed(health(home, "--url", home.listen, status=1)) == {"web server"}
-    assert "squashfs-tools" in health(home, env={"PATH": "/none"})["build tools"]["fix"]
 
-    hide = ["unshare", "--mount", "sh", "-c", 'mount --bind /dev/null /dev/loop-control && exec "$@"', "sh"]
-    findings = health(home, wrapper=hide, status=None)
+    hide = 'for path in /dev/loop-control $(which -a mksquashfs); do mount --bind /dev/null $path; done; exec "$@"'
+    findings = health(home, wrapper=["unshare", "--mount", "sh", "-c", hide, "sh"], status=1)
+    assert "squashfs-tools" in findings["build tools"]["fix"]
     assert "loop devices" in failed(findings) and "modprobe loop" in findings["loop devices"]["fix"]
     weaken = ["setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin"]
     assert {"namespaces", "job"} <= failed(health(home, wrapper=weaken, status=1))

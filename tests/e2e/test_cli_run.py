@@ -124,8 +124,7 @@ def test_waiting_for_input_is_not_charged(home):
         assert process.communicate(b"late")[0] == b"late" and process.returncode == 0
 
 
-def test_a_person_at_a_terminal(home):
-    anywhere = home
+def test_a_person_at_a_terminal(anywhere):
     with anywhere.terminal("run", anywhere.write("a.py", GREETER)) as terminal:
         terminal.answer("Name? ", "Zoë")
         terminal.expect("Hi Zoë")
@@ -133,8 +132,7 @@ def test_a_person_at_a_terminal(home):
         assert terminal.wait() == 7 and terminal.text.endswith("\n5\n")
 
 
-def test_ctrl_c_stops_the_program(home, one_server):
-    anywhere = home
+def test_ctrl_c_stops_the_program(anywhere, one_server):
     source = '#include <stdio.h>\nint main(void) { printf("Number? "); return getchar(); }'
     with anywhere.terminal("run", anywhere.write("a.c", source)) as terminal:
         terminal.expect("Number? ")
