@@ -8,6 +8,7 @@
 #include "config.h"
 #include "lib/scope.h"
 #include "lib/units.h"
+#include "lib/utf8.h"
 
 #define CONNECT_TIMEOUT_S 10L
 #define TIMEOUT_S 3600L
@@ -191,8 +192,10 @@ json_object *client_program(const char *language, struct job_files files, struct
 		json_object *file = json_add(list, NULL, json_object_new_object());
 		if (files.items[i].name)
 			json_add_text(file, "name", files.items[i].name);
-		json_add_bytes(file, "content", files.items[i].content, ENCODING_BASE64);
-		json_add_text(file, "encoding", encoding_names[ENCODING_BASE64]);
+		struct bytes content = files.items[i].content;
+		enum encoding encoding = utf8_is_valid(content) ? ENCODING_UTF8 : ENCODING_BASE64;
+		json_add_bytes(file, "content", content, encoding);
+		json_add_text(file, "encoding", encoding_names[encoding]);
 	}
 	json_add_texts(request, "args", args);
 	return request;

@@ -11,6 +11,7 @@
 #include "cli/sources.h"
 #include "lib/scope.h"
 #include "lib/units.h"
+#include "lib/utf8.h"
 
 /* As timeout(1) and a shell have them. */
 #define STATUS_TIMED_OUT 124
@@ -97,8 +98,9 @@ static int run_somewhere(struct cli *cli, struct client *client, struct strings 
 	if (!order->language &&
 	    !(order->language = guess_language(cli, order->files.items[0].name, err)))
 		return -1;
-	/* A session has limits of its own. */
-	return isatty(STDIN_FILENO) && !order->timeout_ms && !order->memory_kb
+	/* A session has limits of its own, and takes its first UTF-8 file for the entry. */
+	return isatty(STDIN_FILENO) && utf8_is_valid(order->files.items[0].content) &&
+			       !order->timeout_ms && !order->memory_kb
 		       ? run_in_session(cli, client, order, err)
 		       : run_on_server(cli, client, order, err);
 }

@@ -16,7 +16,9 @@
 struct session {
 	struct client *client;
 	int64_t last_event, last_input;
-	bool takes_input, input_ended;
+	char line[4096];
+	size_t line_size;
+	bool takes_input, has_unsent, input_ended;
 	int status; /* -1 until the program has ended */
 };
 
@@ -52,23 +54,27 @@ static int start(struct cli *cli, struct client *client, const struct run_order 
 	return client->header ? 0 : fail_memory(err);
 }
 
+static void read_input(struct session *session)
+{
+	ssize_t count = read(STDIN_FILENO, session->line, sizeof session->line);
+	session->has_unsent = count >= 0 || (errno != EINTR && errno != EAGAIN);
+	session->input_ended = session->has_unsent && count <= 0;
+	session->line_size = count > 0 ? (size_t)count : 0;
+}
+
+/* A line that the server has no room for yet is kept for the next try. */
 static int send_input(struct session *session, struct error *err)
 {
-	char line[4096];
-	ssize_t count = read(STDIN_FILENO, line, sizeof line);
-	if (count < 0 && (errno == EINTR || errno == EAGAIN))
-		return 0;
-	session->input_ended = count <= 0;
 	auto_json json_object *action = new_action("input"), *reply = NULL;
-	json_add_int(action, "sequence", ++session->last_input);
-	json_add_bytes(action, "text", (struct bytes){ line, count > 0 ? (size_t)count : 0 },
+	json_add_int(action, "sequence", session->last_input + 1);
+	json_add_bytes(action, "text", (struct bytes){ session->line, session->line_size },
 		       ENCODING_UTF8);
 	json_add_bool(action, "eof", session->input_ended);
-	/* A conflict means that the program has just ended, which the next poll tells. */
-	return client_call(session->client, SESSION_PATH, action, &reply, err) < 0 &&
-			       err->errnum != 409
-		       ? -1
-		       : 0;
+	if (client_call(session->client, SESSION_PATH, action, &reply, err) < 0)
+		return err->errnum == 429 ? 0 : -1;
+	session->last_input++;
+	session->has_unsent = false;
+	return 0;
 }
 
 static int show_events(struct session *session, json_object *events, struct error *err)
@@ -111,8 +117,12 @@ static int follow(struct session *session, struct error *err)
 			return -1;
 		if (session->status >= 0)
 			break;
-		struct pollfd input = { session->takes_input ? STDIN_FILENO : -1, POLLIN, 0 };
-		if (poll(&input, 1, POLL_MS) > 0 && send_input(session, err) < 0)
+		struct pollfd input = { session->takes_input && !session->has_unsent ? STDIN_FILENO
+										     : -1,
+					POLLIN, 0 };
+		if (poll(&input, 1, POLL_MS) > 0)
+			read_input(session);
+		if (session->has_unsent && send_input(session, err) < 0)
 			return -1;
 	}
 	return session->status;
@@ -121,8 +131,11 @@ static int follow(struct session *session, struct error *err)
 int run_in_session(struct cli *cli, struct client *client, const struct run_order *order,
 		   struct error *err)
 {
+	/* Sessions have fewer languages and less room, so a plain request may still work. */
 	if (start(cli, client, order, err) < 0)
-		return -1;
+		return err->kind == ERROR_INVALID && err->errnum != 401
+			       ? run_on_server(cli, client, order, err)
+			       : -1;
 	/* Unless it is told, the server keeps the program until the session expires. */
 	signal(SIGINT, note_signal);
 	signal(SIGTERM, note_signal);

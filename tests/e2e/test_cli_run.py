@@ -49,6 +49,12 @@ def test_several_files_compile_together(anywhere):
     assert done.stdout == "42" and "unused variable" in done.stderr
 
 
+def test_files_arrive_byte_for_byte(anywhere):
+    contents = [ALL_BYTES, "\ufeffa\r\n\0\U0002d800".encode(), b""]
+    paths = [anywhere.write(f"data{number}", content) for number, content in enumerate(contents)]
+    assert anywhere.run("run", anywhere.write("a.sh", "cat data*"), *paths, text=False).stdout == b"".join(contents)
+
+
 def test_each_way_of_ending_has_its_status(anywhere):
     for name, source, options, status, said in [
         ("a.c", "int main(void) { oops }", [], 1, "does not compile"),
@@ -130,6 +136,13 @@ def test_a_person_at_a_terminal(anywhere):
         terminal.expect("Hi Zoë")
         terminal.type("1234\n\x04")
         assert terminal.wait() == 7 and terminal.text.endswith("\n5\n")
+
+
+def test_a_language_without_sessions_takes_its_input_first(remote):
+    with remote.terminal("run", "-l", "pytest", remote.write("test_a.py", "def test_a(): pass")) as terminal:
+        terminal.expect("then Ctrl-D")
+        terminal.type("\x04")
+        assert terminal.wait() == 0 and "1 passed" in terminal.text
 
 
 def test_ctrl_c_stops_the_program(anywhere, one_server):
