@@ -64,15 +64,14 @@ static int read_options(int argc, char **argv, struct install_options *chosen, s
 						 { "help", no_argument, NULL, 'h' },
 						 { 0 } };
 	struct strings *extras = &chosen->common.extras;
+	int sources = 0;
 	for (int option; (option = getopt_long(argc, argv, ":hv", options, NULL)) != -1;) {
 		if (option == 'w')
 			extras->items[extras->count++] = optarg;
-		else if (option == 'r' && !chosen->recipe_dir)
-			chosen->recipe_dir = optarg;
-		else if (option == 'f' && !chosen->file)
-			chosen->file = optarg;
-		else if (option == 'r' || option == 'f')
+		else if ((option == 'r' || option == 'f') && ++sources > 1)
 			return fail_invalid(err, "install takes one --recipe or --file at a time");
+		else if (option == 'r' || option == 'f')
+			*(option == 'r' ? &chosen->recipe_dir : &chosen->file) = optarg;
 		else if (option == 's')
 			chosen->sha256 = optarg;
 		else if (option == 'c')
@@ -86,8 +85,7 @@ static int read_options(int argc, char **argv, struct install_options *chosen, s
 		if (strcspn(extras->items[i], "-") == 0)
 			return fail_invalid(err, "--with needs a package's name, not '%s'",
 					    extras->items[i]);
-	if (chosen->file &&
-	    (optind < argc || chosen->recipe_dir || extras->count || chosen->if_changed))
+	if (chosen->file && (optind < argc || extras->count || chosen->if_changed))
 		return fail_invalid(
 			err, "--file installs a finished bundle, so only --sha256 goes with it");
 	return chosen->sha256 && !chosen->file ? fail_invalid(err, "--sha256 goes with --file") : 1;
