@@ -8,6 +8,7 @@
 #include "lib/error.h"
 
 /* A copy is as good as the original, for as long as the arena that holds their texts lasts. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the rows are grouped by topic. */
 struct settings {
 #define NUMBER(name, ...) int64_t name;
 #define FLAG(name, ...) bool name;
