@@ -6,10 +6,6 @@ JAVA_RECIPE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/java
 # jdk PACKAGE...: starts the root with JDK 21 and these packages. /opt/jvm then holds two argument
 # files for `java`: `options` for every JVM, and `tool-options` for a short-lived one.
 jdk() {
-	need mmdebstrap mmdebstrap
-	# The JDK's package fails to install without the folder for manual pages, which the root omits.
-	# shellcheck disable=SC2016,SC2317 # debian calls this, and mmdebstrap expands the hook
-	mmdebstrap() { command mmdebstrap --setup-hook='mkdir -p "$1/usr/share/man/man1"' "$@"; }
 	debian openjdk-21-jdk-headless "$@"
 	rm -rf "$ROOT"/usr/lib/jvm/java-21-openjdk-*/jmods
 	mkdir -p "$ROOT/opt/jvm"

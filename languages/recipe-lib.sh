@@ -31,6 +31,9 @@ debian() {
 	for path in doc info locale man; do
 		options+=("--dpkgopt=path-exclude=/usr/share/$path/*")
 	done
+	# Some packages, the JDK among them, fail to install without this folder for manual pages.
+	# shellcheck disable=SC2016 # mmdebstrap expands it
+	options+=(--setup-hook='mkdir -p "$1/usr/share/man/man1"')
 	step "Installing Debian with $*"
 	TMPDIR=$WORK mmdebstrap --mode=root --variant=essential --keyring="$DEBIAN_KEYRING" \
 		--include="${packages[*]}" "${options[@]}" \

@@ -159,7 +159,11 @@ class Server(Client):
         self.env = {"ASAN_OPTIONS": "detect_leaks=0", **inherited, "SQUASHBOX_HOME": str(self.home), **(env or {})}
         settings = {"bundles_dir": self.bundles, "listen": f"127.0.0.1:{self.port}", **slow_settings(), **settings}
         (self.home / "squashbox.ini").write_text("".join(f"{name} = {value}\n" for name, value in settings.items()))
-        self.key = self.add_key("test", "--rate", "none", "--admin")
+        try:
+            self.key = self.add_key("test", "--rate", "none", "--admin")
+        except BaseException:
+            shutil.rmtree(self.home)
+            raise
 
     def cli(self, *arguments, check=True, **options):
         command = [BUILD / "squashbox", *map(str, arguments)]
