@@ -18,6 +18,7 @@ services:
     cap_add:
       - SYS_ADMIN
       - SYS_PTRACE
+      - SYS_CHROOT
       - MKNOD
       - SETUID
       - SETGID
@@ -27,7 +28,6 @@ services:
       - DAC_OVERRIDE
       # Only to make bundles
       - FOWNER
-      - SYS_CHROOT
     devices:
       - /dev/loop-control
     device_cgroup_rules:

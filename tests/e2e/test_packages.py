@@ -219,6 +219,7 @@ def container(podman, port, volume):
         log = run(*podman, "logs", "test")
         assert Client(port, None).answers(), log
         yield log
+        assert "level=error" not in run(*podman, "logs", "test")
         run(*podman, "stop", "--time=90", "test")
         assert run(*podman, "inspect", "--format={{.State.ExitCode}}", "test").split()[-1] == "0"
     finally:

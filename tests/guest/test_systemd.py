@@ -69,6 +69,7 @@ def test_the_unit_keeps_its_limits_over_a_reload_and_comes_back_after_a_kill(ser
     run("systemctl", "daemon-reload")
     assert_runs_limited_jobs(service)
     assert_pool_is_beneath(CGROUPS / "system.slice/squashbox.service")
+    assert "level=error" not in run("journalctl", "--unit", "squashbox")
     os.kill(int(show("squashbox", "MainPID")), signal.SIGKILL)
     wait_until(lambda: show("squashbox", "NRestarts") == "1" and service.answers(), "the restart")
     assert_runs_limited_jobs(service)
