@@ -2,7 +2,6 @@
 
 import os
 import re
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +15,8 @@ from host import children
 CERTIFICATES = os.environ.get("SSL_CERT_FILE") or "/etc/ssl/certs/ca-certificates.crt"
 KEYRINGS = Path("/usr/share/keyrings")
 PROXIES = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
+# Podman's own defaults are so high that root itself may not set them on every host.
+ULIMITS = ["--ulimit=nofile=4096", "--ulimit=nproc=4096"]
 
 
 def attempt(*command, **options):
@@ -186,12 +187,6 @@ def compose_options():
     return [f"--{option}={value}" for name, option in options.items() for value in service[name]]
 
 
-def own_limits():
-    """The engine would raise these, which root itself may not do on every host."""
-    limits = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
-    return [f"--ulimit={name}={resource.getrlimit(which)[1]}" for name, which in limits.items()]
-
-
 @pytest.fixture(scope="module")
 def podman(debian, scratch):
     """The command, with a store of its own that holds the image "squashbox"."""
@@ -200,14 +195,14 @@ def podman(debian, scratch):
     command.append("--runtime=runc")  # crun does not support hybrid cgroups.
     run(*command, "import", debian, "localhost/base")
     build = ["build", "--isolation=chroot", "--network=host", "--layers=false", "--build-arg=BASE=localhost/base"]
-    run(*command, *build, *own_limits(), "--tag=squashbox", "--file", ROOT / "packaging/container/Dockerfile", ROOT)
+    run(*command, *build, *ULIMITS, "--tag=squashbox", "--file", ROOT / "packaging/container/Dockerfile", ROOT)
     return command
 
 
 @contextmanager
 def container(podman, port, volume):
     """Runs the image beneath our own cgroup and on our network, so that the engine changes nothing on the host."""
-    options = ["--cgroups=no-conmon", "--cgroup-parent=.", "--network=host", "--no-healthcheck", *own_limits()]
+    options = ["--cgroups=no-conmon", "--cgroup-parent=.", "--network=host", "--no-healthcheck", *ULIMITS]
     if not Path("/sys/fs/cgroup/cgroup.controllers").exists():
         options.append("--volume=/sys/fs/cgroup:/sys/fs/cgroup")  # so that nothing is remounted
     options += [f"--volume={volume}:/var/lib/squashbox", f"--volume={CERTIFICATES}:/etc/host.pem:ro"]
