@@ -5,6 +5,13 @@
 #include "fcgi/http.h"
 
 [[nodiscard]] int fusion_run_code(struct http *http, struct error *err);
+[[nodiscard]] int fusion_run_jupyter(struct http *http, struct error *err);
+[[nodiscard]] int fusion_list_datasets(struct http *http, struct error *err);
+[[nodiscard]] int fusion_list_rows(struct http *http, struct error *err);
+[[nodiscard]] int fusion_get_prompt(struct http *http, struct error *err);
+[[nodiscard]] int fusion_submit(struct http *http, struct error *err);
+[[nodiscard]] int fusion_get_metrics(struct http *http, struct error *err);
+[[nodiscard]] int fusion_get_metrics_function(struct http *http, struct error *err);
 
 /* Reads the fields that /run_code and /run_jupyter share, from a body that has been checked. */
 struct run_request fusion_read_run(json_object *body);

@@ -157,9 +157,12 @@ json_object *paths_parse_fetched(const struct parcel *parcel, const char *name)
 	struct job_files files;
 	struct error ignored;
 	json_object *value = NULL;
-	const struct job_file *file =
-		parcel_unpack(parcel, &arena, &files, &ignored) < 0 ? NULL : paths_find(files, name);
+	const struct job_file *file = parcel_unpack(parcel, &arena, &files, &ignored) < 0
+					      ? NULL
+					      : paths_find(files, name);
 	if (file)
 		buffer_append(&text, file->content.data, file->content.size);
-	return json_parse(&text, MAX_FETCHED_VALUES, MAX_FETCHED_DEPTH, &value, &ignored) < 0 ? NULL : value;
+	return json_parse(&text, MAX_FETCHED_VALUES, MAX_FETCHED_DEPTH, &value, &ignored) < 0
+		       ? NULL
+		       : value;
 }

@@ -65,6 +65,14 @@ static int wrong_method(struct http *http, [[maybe_unused]] struct error *err)
 /* Every POST takes a place in the queue, so that one over its key's rate waits. */
 const struct route fusion_routes[] = {
 	ROUTE("POST", "/run_code", fusion_run_code, INPUT_JOB),
+	ROUTE("POST", "/run_jupyter", fusion_run_jupyter, INPUT_JOB),
+	ROUTE("POST", "/submit", fusion_submit, INPUT_JOB),
+	ROUTE("POST", "/list_ids", fusion_list_rows, INPUT_JOB),
+	ROUTE("POST", "/get_prompts", fusion_list_rows, INPUT_JOB),
+	ROUTE("POST", "/get_prompt_by_id", fusion_get_prompt, INPUT_JOB),
+	ROUTE("POST", "/get_metrics", fusion_get_metrics, INPUT_JOB),
+	ROUTE("POST", "/get_metrics_function", fusion_get_metrics_function, INPUT_JOB),
+	ROUTE("GET", "/list_datasets", fusion_list_datasets, INPUT_NONE),
 	ROUTE("GET", "/v1/ping", ping, INPUT_NONE),
 	{ 0 },
 };

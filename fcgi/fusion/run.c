@@ -21,7 +21,7 @@ static int64_t timeout_ms(const struct settings *settings, double seconds, int64
 static void set_limits(struct run *run, const struct settings *settings, enum stage_kind kind)
 {
 	const struct run_request *request = run->request;
-	const struct stage_needs *needs = &run->language.needs[kind];
+	const struct stage_needs *needs = &run->job.program.language->needs[kind];
 	struct stage_limits *limits = &run->job.program.limits[kind];
 	struct limit_range memory = limit_range(settings, &settings->fusion_default_memory_kb,
 						&settings->fusion_max_memory_kb, needs->memory_kb);
@@ -58,15 +58,18 @@ static int open_source(struct arena *arena, const char *opening, struct bytes *c
 static int place_code(struct run *run, struct job_files *files, struct error *err)
 {
 	const struct id_rules *rules = id_rules(run->request->id);
-	struct job_file entry = { run->language.default_file, run->request->code, false };
+	struct job_file entry = { run->job.program.language->default_file, run->request->code,
+				  false };
+	if (run->request->entry)
+		entry.name = run->request->entry;
 	if (rules->opening && open_source(&run->arena, rules->opening, &entry.content, err) < 0)
 		return -1;
 	struct job_file *twin = paths_find(*files, entry.name);
-	if (twin && rules->replaces_file)
+	if (twin && (rules->replaces_file || run->request->entry))
 		*twin = files->items[--files->count];
 	for (int number = 1; entry.name && paths_find(*files, entry.name); number++)
-		entry.name =
-			arena_printf(&run->arena, "code%d_%s", number, run->language.default_file);
+		entry.name = arena_printf(&run->arena, "code%d_%s", number,
+					  run->job.program.language->default_file);
 	files->items[0] = entry;
 	size_t culprit;
 	return entry.name ? files_check(*files, &culprit, err) : fail_memory(err);
@@ -106,7 +109,7 @@ static int gather_files(struct run *run, const struct settings *settings, struct
 	if (place_code(run, files, err) < 0 ||
 	    paths_read_fetch(request->fetch, &run->arena, &run->job.fetch, &run->note, err) < 0)
 		return -1;
-	return language_is_compiled(&run->language) ? pack_outside_files(run, err) : 0;
+	return language_is_compiled(run->job.program.language) ? pack_outside_files(run, err) : 0;
 }
 
 int run_prepare(struct run *run, const struct run_request *request, const struct catalog *catalog,
@@ -118,10 +121,7 @@ int run_prepare(struct run *run, const struct run_request *request, const struct
 	if (!language)
 		return -1;
 	run->request = request;
-	run->language = *language;
-	run->language.commands[STAGE_RUN] =
-		request->command.count ? request->command : language->commands[STAGE_RUN];
-	run->job = job_default(settings, request->command.count ? &run->language : language);
+	run->job = job_default(settings, language);
 	run->job.input = request->input;
 	run->job.output.keep_bytes = settings->fusion_output_bytes;
 	for (int kind = 0; kind < STAGE_KIND_COUNT; kind++)

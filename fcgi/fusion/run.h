@@ -10,20 +10,19 @@
 struct run_request {
 	const char *id;
 	const struct language *language; /* NULL to look the id up */
+	const char *entry; /* the name of the file for `code`; NULL for the language's */
 	struct bytes code, input;
 	json_object *files, *fetch; /* as the API has them; may be NULL */
 	struct job_files plain_files; /* of our own making; they win over `files` */
-	struct strings command; /* if not empty, runs in place of the language's */
 	double timeouts_s[STAGE_KIND_COUNT]; /* or RUN_DEFAULT_TIMEOUT */
 	double memory_mb; /* the default, unless above 0 */
 	int64_t grace_ms; /* on top of the run's timeout and its ceiling */
 };
 
-/* Must not move. */
+/* Must not move once it is prepared. */
 struct run {
 	struct arena arena;
 	const struct run_request *request;
-	struct language language;
 	struct parcel outside; /* files in /tmp and /dev/shm, which compiling does not pass on */
 	struct job job;
 	struct job_result result;

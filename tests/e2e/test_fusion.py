@@ -191,3 +191,11 @@ def test_a_burst_from_verl_loses_nothing(server):
         return printed(client.ok(RUN, body))
 
     assert at_once(doubled, range(256), 256) == [f"{2 * number}\n" for number in range(256)]
+
+
+def test_jupyter_without_a_kernel(start_server):
+    server = start_server(bundles=["bash"])
+    reply = server.ok("/run_jupyter", {"cells": ["1"]})
+    assert (reply["status"], reply["driver"], reply["cells"]) == ("SandboxError", None, [])
+    assert "`squashbox install python-data`" in reply["message"]
+    assert server.post("/run_jupyter", {"cells": [], "kernel": "ir"}).status == 422

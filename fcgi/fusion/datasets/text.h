@@ -1,0 +1,71 @@
+/* Cutting and joining texts. Results live in a scratch space, whose first failure sticks, so check
+ * once, at the end: from then on every result is "" and nothing matches.
+ * Trust: texts and patterns may be hostile. A scratch space bounds their memory and CPU time. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "lib/arena.h"
+#include "lib/buffer.h"
+#include "lib/error.h"
+
+/* Start with a zeroed one. */
+struct scratch {
+	struct arena arena;
+	size_t used_bytes;
+	int64_t deadline_us; /* on this thread's CPU clock */
+	unsigned steps;
+	bool failed;
+	struct error error;
+};
+
+[[gnu::format(printf, 3, 4)]] void scratch_fail(struct scratch *scratch, enum error_kind kind,
+						const char *format, ...);
+[[nodiscard]] int scratch_check(const struct scratch *scratch, struct error *err);
+/* Zeroed memory, or NULL after a failure. */
+void *scratch_array(struct scratch *scratch, size_t count, size_t size);
+void scratch_free(struct scratch *scratch);
+
+const char *text_copy(struct scratch *scratch, const char *start, size_t size);
+/* Moves the buffer's content into the scratch space. */
+const char *text_take(struct scratch *scratch, struct buffer *buffer);
+const char *text_join_list(struct scratch *scratch, struct strings parts, const char *separator);
+#define TEXT_LIST(...)                                      \
+	((struct strings){ (const char *[]){ __VA_ARGS__ }, \
+			   sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
+#define text_join(scratch, ...) text_join_list(scratch, TEXT_LIST(__VA_ARGS__), "")
+
+/* What precedes the first `marker`, or all of `text`. */
+const char *text_before(struct scratch *scratch, const char *text, const char *marker);
+/* What follows the first `marker`, or NULL. */
+const char *text_after(const char *text, const char *marker);
+const char *text_trim(struct scratch *scratch, const char *text);
+struct bytes text_trim_bytes(struct bytes text);
+const char *text_replace(struct scratch *scratch, const char *text, const char *old,
+			 const char *new);
+/* Whether `word` is among the `words`, which have a space between them. */
+bool text_is_among(const char *word, const char *words);
+
+static inline bool text_starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+static inline struct bytes text_bytes(const char *text)
+{
+	return (struct bytes){ text, strlen(text) };
+}
+
+/* Patterns are PCRE2's, and match bytes. */
+
+/* Sets `found`, which may be NULL, to the part of `text` that the first group of the first match
+ * covers; or the whole match, if the pattern has no group. */
+bool text_match(struct scratch *scratch, const char *pattern, const char *text,
+		struct bytes *found);
+/* A copy of that part, or NULL. */
+const char *text_find(struct scratch *scratch, const char *pattern, const char *text);
+/* Replaces the first match, or all. `replacement` may name groups as $1. NULL if nothing matches.
+ */
+const char *text_substitute(struct scratch *scratch, const char *pattern, const char *text,
+			    const char *replacement, bool all);

@@ -1,0 +1,91 @@
+/* POST /run_jupyter: harness/jupyter_driver.py runs the cells in a kernel, all in one box. */
+#include <math.h>
+
+#include "fcgi/fusion/body.h"
+#include "fcgi/fusion/fusion.h"
+#include "fcgi/fusion/harness.h"
+#include "fcgi/fusion/paths.h"
+
+#define KERNEL_LANGUAGE "python-data"
+#define DRIVER "/tmp/squashbox/jupyter_driver.py"
+#define RESULTS "/tmp/squashbox/cells.json"
+#define DEFAULT_TIMEOUT_S 45
+#define START_UP_MS 10000
+
+static const struct field_rule rules[] = {
+	{ "cells", .type = FIELD_TEXT_LIST, .required = true },
+	{ "cell_timeout", .type = FIELD_NUMBER },
+	{ "total_timeout", .type = FIELD_NUMBER },
+	{ "memory_limit_MB", .type = FIELD_INTEGER },
+	{ "kernel", .type = FIELD_KERNEL },
+	{ "files", .type = FIELD_TEXT_MAP },
+	{ "fetch_files", .type = FIELD_TEXT_LIST },
+	{ 0 },
+};
+
+static json_object *describe(struct http *http, const struct run *run, struct error *err)
+{
+	const struct stage_result *driver = &run->result.run;
+	auto_json json_object *cells =
+		driver->verdict == VERDICT_OK ? paths_parse_fetched(&driver->files, RESULTS) : NULL;
+	bool whole = json_object_is_type(cells, json_type_array) &&
+		     json_count(cells) == json_count(json_object_object_get(http->body, "cells"));
+	const char *note = whole || driver->verdict != VERDICT_OK
+				   ? run->note
+				   : "the cells' results are too large, or malformed";
+	auto_json json_object *reply =
+		run_reply_start(http->caller.settings, whole ? "Success" : "Failed", note);
+	json_add(reply, "driver", run_step(driver, &run->job.program.limits[STAGE_RUN]));
+	json_add(reply, "cells", whole ? json_object_get(cells) : json_object_new_array());
+	if (whole &&
+	    paths_write_fetched(json_object_object_get(http->body, "fetch_files"), &driver->files,
+				json_object_object_get(reply, "files"), err) < 0)
+		return NULL;
+	return json_object_get(reply);
+}
+
+static json_object *run_cells(struct http *http, struct error *err)
+{
+	struct run_request request = fusion_read_run(http->body);
+	if (catalog_find(http->catalog, http->caller.settings, "", KERNEL_LANGUAGE, "latest",
+			 &request.language, err) != LOOKUP_FOUND)
+		return NULL;
+	auto_json json_object *fetch = json_object_new_array();
+	for (size_t i = 0; i < json_count(request.fetch); i++)
+		json_add(fetch, NULL, json_object_get(json_object_array_get_idx(request.fetch, i)));
+	json_add_text(fetch, NULL, RESULTS);
+	auto_json json_object *order = json_object_new_object();
+	json_add(order, "cells", json_object_get(json_object_object_get(http->body, "cells")));
+	json_add(order, "cell_timeout",
+		 json_object_new_double(
+			 fmin(fusion_read_timeout(http->body, "cell_timeout", 0), 1e6)));
+	json_add_int(order, "output_limit", http->caller.settings->fusion_output_bytes);
+
+	request.id = KERNEL_LANGUAGE;
+	request.entry = DRIVER;
+	request.code = harness_jupyter_driver;
+	request.input = json_serialise(order);
+	request.fetch = fetch;
+	request.timeouts_s[STAGE_RUN] =
+		fusion_read_timeout(http->body, "total_timeout", DEFAULT_TIMEOUT_S);
+	request.grace_ms = START_UP_MS;
+	auto_run struct run run = RUN_EMPTY;
+	return run_execute(&run, &request, http->catalog, &http->caller, err) < 0
+		       ? NULL
+		       : describe(http, &run, err);
+}
+
+int fusion_run_jupyter(struct http *http, struct error *err)
+{
+	if (!body_check(http, rules))
+		return 0;
+	json_object *reply = run_cells(http, err);
+	if (!reply && (reply = fusion_sandbox_error(http, err))) {
+		json_add(reply, "driver", NULL);
+		json_add(reply, "cells", json_object_new_array());
+	}
+	if (!reply)
+		return -1;
+	http_reply(http, 200, reply);
+	return 0;
+}

@@ -1,0 +1,168 @@
+"""squashbox dataset and squashbox eval."""
+
+import gzip
+import json
+
+import pytest
+from harness import Server
+
+TASKS = [
+    {
+        "task_id": number,
+        "text": f"Return {number}.",
+        "code": f"def f(): return {number}",
+        "test_list": [f"assert f() == {number}"] * 3,
+        "test_setup_code": "",
+    }
+    for number in (10, 2, 3, 4)
+]
+
+
+def lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def request(dataset="mbpp", config=None, **fields):
+    return {"dataset": dataset, "config": config or {}, **fields}
+
+
+@pytest.fixture(scope="module")
+def home():
+    with Server(bundles=["python"]) as server:
+        yield server
+
+
+@pytest.fixture
+def store(home, tmp_path):
+    def imported(content, name="mbpp", *options, check=True):
+        (tmp_path / "rows").write_bytes(content)
+        return home.cli("dataset", "import", name, tmp_path / "rows", *options, check=check)
+
+    return imported
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(TASKS),
+        gzip.compress(lines(TASKS[:1])) + gzip.compress(lines(TASKS[1:])),
+        b"\xef\xbb\xbf\n" + lines(TASKS).replace(b"\n", b"\r\n\r\n").rstrip(),
+        json.dumps(TASKS, indent=2).encode(),
+        gzip.compress(json.dumps(TASKS).encode()),
+    ],
+    ids=["lines", "gzipped lines", "from Windows", "array", "gzipped array"],
+)
+def test_each_kind_of_file(home, store, content):
+    home.cli("dataset", "remove", "mbpp", check=False)
+    assert store(content).stdout == "Imported 4 rows as mbpp\n"
+    assert home.ok("/list_ids", request()) == [2, 3, 4, 10]
+
+
+def test_stored_rows_are_served(home, store):
+    store(lines(TASKS))
+    assert [each["id"] for each in home.ok("/get_prompts", request(offset=1, limit=2))] == [3, 4]
+    assert home.ok("/list_ids", request(offset=9)) == []
+    fewshot = home.ok("/get_prompt_by_id", request(config={"is_fewshot": True}, id="10"))
+    assert fewshot["id"] == 10 and fewshot["prompt"].count("\n[BEGIN]\ndef f(): return") == 3
+    assert fewshot["prompt"].endswith("tests:\n\nassert f() == 10\nassert f() == 10\n[BEGIN]\n")
+    result = home.ok("/submit", request(id="10", completion="def f():\n    return 10"))
+    assert (result["id"], result["accepted"]) == ("10", True)
+    assert home.post("/submit", request(id=5, completion="")).status == 500
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (lines(TASKS[:2]) + b'{"task_id": 7,}\n', "line 3: not valid JSON"),
+        (lines(TASKS[:2]) + b'{"task_id": "7\n' + lines(TASKS[2:]), "line 3: not valid JSON"),
+        (lines([TASKS[0], {"task_id": 7, "text": ""}]), "line 2: the row needs a column test_list"),
+        (lines([*TASKS, TASKS[1]]), "line 5: the id 2 is also"),
+        (b"[\n" + lines(TASKS[:1]) + b",\n7]", "line 4: a row must be a JSON object"),
+        (json.dumps(TASKS).encode()[:-1], "the array does not end"),
+        (gzip.compress(lines(TASKS))[:-6], "cannot be read to its end"),
+        (lines(TASKS).decode().encode("utf-16"), "UTF-16"),
+        (b"", "has no rows"),
+    ],
+    ids=["syntax", "open string", "column", "same id", "no object", "open array", "cut gzip", "UTF-16", "empty"],
+)
+def test_a_bad_file_changes_nothing(home, store, content, words):
+    store(lines(TASKS[:1]))
+    failed = store(content, check=False)
+    assert failed.returncode == 1 and words in failed.stderr
+    assert home.ok("/list_ids", request()) == [10]
+    assert not list(home.home.glob("**/datasets/.*"))
+
+
+def test_a_name_of_ones_own(home, store):
+    assert "--type" in store(lines(TASKS), "mine", check=False).stderr
+    assert store(lines(TASKS), "../mine", "--type", "MBPPDataset", check=False).returncode == 1
+    store(lines(TASKS), "mine", "--type", "MBPPDataset")
+    assert {"mine", "humaneval_python", "multiple_rkt"} <= set(home.ok("/list_datasets"))
+    assert home.ok("/list_ids", request("mine", limit=1)) == [2]
+    assert "mine MBPPDataset 4 rows" in " ".join(home.cli("dataset", "list").stdout.split())
+    (path,) = home.home.glob("**/mine.rows")
+    path.write_bytes(path.read_bytes()[:-3])
+    assert "import it again" in home.post("/list_ids", request("mine")).json["detail"]
+    home.cli("dataset", "remove", "mine")
+    assert "mine" not in home.ok("/list_datasets")
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "right"),
+    [
+        (
+            "code_contests",
+            {
+                "name": "1_A. Twice",
+                "description": "Double it.",
+                "public_tests": {"input": ["1"], "output": ["2"]},
+                "private_tests": {"input": ["3"], "output": ["6"]},
+            },
+            "```python\nprint(2 * int(input()))\n```",
+        ),
+        (
+            "mbxp_v1_en",
+            {
+                "task_id": "MBPP/1",
+                "language": "python",
+                "prompt": "def two():\n",
+                "test": "def check(f): assert f() == 2",
+                "entry_point": "two",
+            },
+            "    return 2",
+        ),
+        ("palmath", {"input": "One and one?", "target": 2.0}, "```python\ndef solution():\n    return 2\n```"),
+    ],
+)
+def test_published_layouts(home, store, name, row, right):
+    store(lines([row]), name)
+    (prompt,) = home.ok("/get_prompts", request(name, {"language": "python"}))
+    for answer, passes in (right, True), (right.replace("2", "1 + 2"), False):
+        result = home.ok("/submit", request(name, {"language": "python"}, id=prompt["id"], completion=answer))
+        assert result["accepted"] == passes
+
+
+def test_eval(home, store, tmp_path):
+    store(lines(TASKS))
+    answers = [(2, "return 2"), ("3", "return 0"), (2, "exit()"), (3, "while True: pass")]
+    samples = [{"task_id": task, "completion": f"def f():\n    {body}", "own": 1} for task, body in answers]
+    (tmp_path / "samples").write_bytes(lines(samples))
+    done = home.cli("eval", "mbpp", tmp_path / "samples", "--config", '{"run_timeout": 2}')
+    *results, scores = map(json.loads, done.stdout.splitlines())
+    assert [{name: result[name] for name in samples[0]} for result in results] == samples
+    assert [result["result"] for result in results] == ["passed", "failed", "failed", "timed out"]
+    assert "AssertionError" in results[1]["detail"] and "2 of the dataset's 4" in done.stderr
+    assert scores == {"tasks": 2, "samples": 4, "passed": 1, "pass@1": 0.25, "pass@2": 0.5}
+
+
+def test_eval_checks_first_and_overwrites_nothing(home, store, tmp_path):
+    store(lines(TASKS))
+    samples, results = tmp_path / "samples", tmp_path / "results"
+    samples.write_bytes(lines([{"task_id": 2, "completion": ""}, {"task_id": 5, "completion": ""}]))
+    failed = home.cli("eval", "mbpp", samples, "--output", results, check=False)
+    assert failed.returncode == 1 and "line 2: mbpp has no task 5" in failed.stderr and not results.exists()
+    samples.write_bytes(lines([{"task_id": 2, "completion": ""}]))
+    assert json.loads(home.cli("eval", "mbpp", samples, "--output", results, "--k", "1").stdout)["pass@1"] == 0
+    assert json.loads(results.read_text())["passed"] is False
+    assert "exists" in home.cli("eval", "mbpp", samples, "--output", samples, check=False).stderr
+    assert "no dataset was imported" in home.cli("eval", "mhpp", samples, check=False).stderr

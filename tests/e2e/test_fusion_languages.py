@@ -1,0 +1,76 @@
+"""What /run_code promises of single language ids, and /run_jupyter."""
+
+import base64
+
+import pytest
+from harness import bundle_file
+from test_fusion import b64, printed, run_code
+
+pytestmark = pytest.mark.all_languages
+
+
+@pytest.mark.parametrize(
+    ("bundle", "language", "code", "has_compile_step"),
+    [
+        ("php", "php", "  echo 7;", False),
+        ("go", "go", 'package main\nimport "fmt"\nfunc main() { fmt.Print(7) }', True),
+        ("dotnet", "csharp", "Console.Write(7);", False),
+        ("kotlin", "kotlin_script", "print(7)", False),
+        ("rust", "rust", 'fn main() { let async = 7; print!("{}", async) }', True),
+        (
+            "nodejs",
+            "typescript",
+            "const n: string = require('lodash').sum([3, 4]); process.stdout.write(`${n}`)",
+            False,
+        ),
+        ("python-data", "python", "import sympy; print(sympy.nextprime(5), end='')", False),
+    ],
+)
+def test_an_id_runs(one_server, bundle, language, code, has_compile_step):
+    bundle_file(bundle)
+    reply = run_code(one_server, language, code, compile_timeout=120, run_timeout=120)
+    assert (printed(reply), reply["compile_result"] is not None) == ("7", has_compile_step)
+
+
+def test_a_build_error_without_a_compile_step(one_server):
+    bundle_file("go")
+    reply = run_code(one_server, "go_test", "package main\nvar x int = y")
+    assert (reply["status"], reply["compile_result"], reply["run_result"]["return_code"]) == ("Failed", None, 1)
+    assert "undefined: y" in reply["run_result"]["stderr"]
+
+
+def test_scala_needs_an_object(one_server):
+    reply = run_code(one_server, "scala", "class A")
+    assert (reply["status"], reply["message"]) == ("SandboxError", "Object name not found.")
+    assert (reply["compile_result"]["status"], reply["compile_result"]["return_code"]) == ("Error", 1)
+
+
+@pytest.fixture
+def notebook(one_server):
+    bundle_file("python-data")
+    return lambda *cells, **fields: one_server.ok("/run_jupyter", {"cells": list(cells), **fields})
+
+
+def test_cells_share_state_and_show_values(notebook):
+    plot = "import matplotlib.pyplot as p; p.plot([1, 2]); p.show()"
+    copy = "import shutil, sys; shutil.copy('in', 'out'); print('e', file=sys.stderr)"
+    reply = notebook("a = 2", "print(a); 1 / 0", "a", plot, copy, files={"in": b64("x")}, fetch_files=["out"])
+    quiet, failed, value, plotted, copied = reply["cells"]
+    assert (reply["status"], reply["driver"]["return_code"], reply["files"]) == ("Success", 0, {"out": b64("x")})
+    assert quiet == {"stdout": "", "stderr": "", "display": [], "error": []}
+    assert (failed["stdout"], failed["error"][0]["ename"]) == ("2\n", "ZeroDivisionError")
+    assert (value["display"], copied["stderr"]) == ([{"text/plain": "2"}], "e\n")
+    assert base64.b64decode(plotted["display"][0]["image/png"]).startswith(b"\x89PNG")
+
+
+def test_a_slow_cell_is_interrupted(notebook):
+    slow, later = notebook("a = 1\nwhile True: pass", "a", cell_timeout=5)["cells"]
+    assert (slow["error"][0]["ename"], later["display"]) == ("TimeoutError", [{"text/plain": "1"}])
+
+
+def test_a_notebook_that_does_not_end(notebook):
+    slow = notebook("open('out', 'w')", "import time; time.sleep(99)", total_timeout=0.1, fetch_files=["out"])
+    assert (slow["status"], slow["cells"], slow["files"]) == ("Failed", [], {})
+    assert slow["driver"]["status"] == "TimeLimitExceeded"
+    dead = notebook("import os; os._exit(0)")
+    assert (dead["status"], dead["cells"]) == ("Failed", []) and "kernel died" in dead["driver"]["stderr"]
