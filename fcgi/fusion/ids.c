@@ -19,7 +19,7 @@ static const struct id_rules known[] = {
 	{ "codewars_rust", .bundle = "codewars-rust" },
 	{ "cpp", .bundle = "gcc" },
 	{ "csharp", .bundle = "dotnet", .single_step = true, .replaces_file = true },
-	{ "cuda", .bundle = "cuda" },
+	{ "cuda", .bundle = NULL },
 	{ "D_ut", .bundle = "d" },
 	{ "go", .bundle = "go" },
 	{ "go_test", .bundle = "go", .single_step = true },
