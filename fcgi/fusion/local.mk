@@ -60,7 +60,7 @@ fusion_harness = \
 	fcgi/fusion/harness/palmath.py
 
 EXTRA_DIST += $(fusion_harness) fcgi/fusion/embed.sh
-nodist_libsquashbox_a_SOURCES = fusion_harness.c
+nodist_libsquashbox_a_SOURCES += fusion_harness.c
 DISTCLEANFILES += fusion_harness.c
 
 fusion_harness.c: fcgi/fusion/embed.sh $(fusion_harness)

@@ -57,12 +57,17 @@ static json_object *refuse_without_object(const struct settings *settings)
 	return reply;
 }
 
+static bool mentions(struct bytes code, const char *word)
+{
+	return code.data && memmem(code.data, code.size, word, strlen(word));
+}
+
 static json_object *run_and_describe(struct http *http, const struct run_request *request,
 				     struct error *err)
 {
 	/* Scala 3 can also start from a method that is marked @main. */
-	if (id_rules(request->id)->needs_object && !strstr(request->code.data, "object") &&
-	    !strstr(request->code.data, "@main"))
+	if (id_rules(request->id)->needs_object && !mentions(request->code, "object") &&
+	    !mentions(request->code, "@main"))
 		return refuse_without_object(http->caller.settings);
 	auto_run struct run run = RUN_EMPTY;
 	json_object *reply = run_execute(&run, request, http->catalog, &http->caller, err) < 0

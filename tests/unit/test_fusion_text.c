@@ -9,6 +9,9 @@
 #include "fcgi/fusion/datasets/source.h"
 #include "fcgi/fusion/paths.h"
 
+#define TEXT_LIST(...)                                      \
+	((struct strings){ (const char *[]){ __VA_ARGS__ }, \
+			   COUNT_OF(((const char *[]){ __VA_ARGS__ })) })
 #define auto_scratch __attribute__((cleanup(scratch_free)))
 
 struct example {

@@ -71,6 +71,17 @@ const char *text_join_list(struct scratch *scratch, struct strings parts, const 
 	return joined ? joined : "";
 }
 
+const char *text_join_until_null(struct scratch *scratch, ...)
+{
+	struct buffer joined = { 0 };
+	va_list parts;
+	va_start(parts, scratch);
+	for (const char *part; !scratch->failed && (part = va_arg(parts, const char *));)
+		buffer_append_text(&joined, part);
+	va_end(parts);
+	return text_take(scratch, &joined);
+}
+
 const char *text_before(struct scratch *scratch, const char *text, const char *marker)
 {
 	const char *found = strstr(text, marker);

@@ -31,10 +31,8 @@ const char *text_copy(struct scratch *scratch, const char *start, size_t size);
 /* Moves the buffer's content into the scratch space. */
 const char *text_take(struct scratch *scratch, struct buffer *buffer);
 const char *text_join_list(struct scratch *scratch, struct strings parts, const char *separator);
-#define TEXT_LIST(...)                                      \
-	((struct strings){ (const char *[]){ __VA_ARGS__ }, \
-			   sizeof((const char *[]){ __VA_ARGS__ }) / sizeof(char *) })
-#define text_join(scratch, ...) text_join_list(scratch, TEXT_LIST(__VA_ARGS__), "")
+[[gnu::sentinel]] const char *text_join_until_null(struct scratch *scratch, ...);
+#define text_join(...) text_join_until_null(__VA_ARGS__, NULL)
 
 /* What precedes the first `marker`, or all of `text`. */
 const char *text_before(struct scratch *scratch, const char *text, const char *marker);
