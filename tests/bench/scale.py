@@ -1,9 +1,11 @@
-"""Tail latency at half load, the idle pool's memory, and what a large input costs."""
+"""Tail latency at half load, the idle pool's memory, and what a large input and idle sessions cost."""
 
+import itertools
 import json
 import re
 import statistics
 import time
+from contextlib import ExitStack
 
 import bare  # It puts the harness on the path.
 
@@ -12,6 +14,7 @@ import host
 from clients import Squashbox
 from harness import EXECUTE, Server, program
 from jobs import JOBS
+from piston_api import Session
 from speed import rate, timed_runs
 
 MIB = 1 << 20
@@ -61,11 +64,28 @@ def large_input(server):
     print(f"The worker's peak: {peak / (16 * MIB):.1f} times the body (target 4)")
 
 
+def idle_sessions(server, job):
+    def median():
+        return statistics.median(itertools.islice(timed_runs(Squashbox(server.url, server.key), job), 500))
+
+    alone, beside = [median()], []
+    for _ in range(3):
+        with ExitStack() as stack:
+            for _ in range(100):
+                stack.enter_context(Session(server, "bash", "echo ready; read")).wait_for("ready\n")
+            time.sleep(1)
+            beside.append(median())
+        time.sleep(1)
+        alone.append(median())
+    print(f"Beside 100 idle sessions: {statistics.median(beside) / statistics.median(alone):.2f} times the median")
+
+
 def main():
     with Server("nginx") as server:
         tail_latency(server, JOBS[0])
         idle_memory(server)
         large_input(server)
+        idle_sessions(server, JOBS[0])
 
 
 if __name__ == "__main__":
