@@ -99,6 +99,7 @@ def machine(debian, scratch):
     root.mkdir()
     run("tar", "--extract", "--file", debian, "--directory", root)
     shutil.copy(CERTIFICATES, root / "etc/host.pem")
+    shutil.copy("/etc/hosts", root / "etc")
     command = ["unshare", "--mount", "--pid", "--kill-child", Path(__file__).with_name("enter-root"), root]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline() == b"ready\n"
@@ -133,6 +134,7 @@ def test_quickstart_from_a_clone_can_run_again_and_outlives_the_source(machine, 
     assert machine.shell("dpkg --verify nginx-common") == ""
     assert run("git", "-C", machine.root / "source", "status", "--short", "--ignored") == ""
 
+    machine.env["CFLAGS"] = "-O0"  # Each run compiles again.
     # The address is remembered, and the key and the bundle are kept.
     bundle = next(machine.root.glob("var/lib/squashbox/bundles/python-*"))
     made = bundle.stat().st_mtime_ns
