@@ -92,7 +92,8 @@ static int find_row(struct row_reader *reader, struct error *err)
 	if (reader->in_array && reader->rows) {
 		if (sign != ',')
 			return fail_invalid(err, "a comma must come between the rows of an array");
-		sign = next_sign(reader);
+		if ((sign = next_sign(reader)) == ']')
+			return fail_invalid(err, "no comma may follow the last row of an array");
 	}
 	return sign == '{' ? 1
 			   : fail_invalid(err, "a row must be a JSON object; the file may be JSON "

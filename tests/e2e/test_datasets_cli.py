@@ -79,11 +79,23 @@ def test_stored_rows_are_served(home, store):
         (lines([*TASKS, TASKS[1]]), "line 5: the id 2 is also"),
         (b"[\n" + lines(TASKS[:1]) + b",\n7]", "line 4: a row must be a JSON object"),
         (json.dumps(TASKS).encode()[:-1], "the array does not end"),
+        (json.dumps(TASKS).encode()[:-1] + b",]", "no comma may follow"),
         (gzip.compress(lines(TASKS))[:-6], "cannot be read to its end"),
         (lines(TASKS).decode().encode("utf-16"), "UTF-16"),
         (b"", "has no rows"),
     ],
-    ids=["syntax", "open string", "column", "same id", "no object", "open array", "cut gzip", "UTF-16", "empty"],
+    ids=[
+        "syntax",
+        "open string",
+        "column",
+        "same id",
+        "no object",
+        "open array",
+        "comma",
+        "cut gzip",
+        "UTF-16",
+        "empty",
+    ],
 )
 def test_a_bad_file_changes_nothing(home, store, content, words):
     store(lines(TASKS[:1]))

@@ -161,6 +161,13 @@ def test_mbxp(one_server, language):
     assert verdicts(one_server, "mbxp_v1_en", row, answers) == VERDICTS
 
 
+def test_a_closing_tag_does_not_turn_php_tests_into_text(one_server):
+    bundle_file("php")
+    row = framed("#<INSERT>\nassert(three() === 3);", "php")
+    answers = [fenced(f"<?php\nfunction three() {{ return {value}; }}\n?>", "php") for value in (3, 4)]
+    assert verdicts(one_server, "mbxp_v1_en", row, answers) == [True, False]
+
+
 @pytest.mark.parametrize("dataset", ["ncb_java_en", pytest.param("FullStackBench", marks=pytest.mark.slow)])
 def test_junit(one_server, dataset):
     bundle_file("java")

@@ -24,6 +24,7 @@ struct guard_rules {
 			*/
 	struct edit ends[3]; /* the first that matches is made, once */
 	struct edit exits; /* the tests' own ways to exit, all of which count as their end */
+	struct edit leaves; /* how a solution can end the code by habit, and what resumes it */
 	/* Patterns that some stream must match, that none may, and that stderr may not. */
 	const char *summary, *failure, *complaint;
 };
@@ -80,7 +81,8 @@ static const struct guard_rules all_rules[] = {
 	  .complaint = "(?m)^Assertion failed" },
 	{ "perl",
 	  .ends = { { "(?m)^(?=__(?:END|DATA)__)|" END, "\n;print STDERR \"TOKEN\\n\";\n" } } },
-	{ "php", .ends = { { "(?:\\?>\\s*)?" END, "\n;fwrite(STDERR, \"TOKEN\\n\");\n" } } },
+	{ "php", .leaves = { "\\?>\\s*" END, "<?php " },
+	  .ends = { { "(?:\\?>\\s*)?" END, "\n;fwrite(STDERR, \"TOKEN\\n\");\n" } } },
 	{ "R", .ends = { { END, "\nbase::cat(\"TOKEN\\n\", file = base::stderr())\n" } } },
 	/* RackUnit reports a failure and goes on. */
 	{ "racket", .ends = { { END, "\n(eprintf \"TOKEN\\n\")\n" } },
@@ -121,6 +123,10 @@ static bool edit_tests(struct scratch *scratch, const struct guard_rules *rules,
 {
 	if (rules->is_bench)
 		return make_edit(scratch, &rules->exits, token, true, &attempt->head);
+	if (rules->leaves.pattern &&
+	    text_match(scratch, rules->leaves.pattern, attempt->solution, NULL) &&
+	    !text_match(scratch, "\\A\\s*<\\?", attempt->tail, NULL))
+		attempt->tail = text_join(scratch, rules->leaves.replacement, attempt->tail);
 	make_edit(scratch, &rules->exits, token, true, &attempt->tail);
 	for (size_t i = 0; i < COUNT_OF(rules->ends); i++)
 		if (make_edit(scratch, &rules->ends[i], token, false, &attempt->tail) ||
