@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# shellcheck source=languages/codewars-lib.sh
+source "$(dirname "$0")/codewars-lib.sh"
+
+debian
+# Katas are written for Python 3.8 to 3.11 and NumPy 1, and many break on what came later.
+conda /opt/python python=3.11.11 numpy=1.26.4 pandas=2.2.3 scipy=1.13.1 scikit-learn=1.5.2 gmpy2=2.2.1 \
+	beautifulsoup4=4.12.3 pycryptodome=3.21.0 six=1.17.0
+ln -s /opt/python/bin/{python,python3} "$ROOT/usr/local/bin"
+find "$ROOT/opt/python/lib/python3.11/site-packages"/{pandas,scipy,sklearn} -type d -name tests -prune -exec rm -r {} +
+supervisor
+
+# The root is read-only, so a module without valid bytecode would be compiled again by every job.
+step "Compiling the libraries"
+inside python3 -W ignore -m compileall -qq -x '/(tests?|lib2to3|idlelib|pip)/' /opt/python/lib/python3.11

@@ -1,0 +1,79 @@
+"""The Codewars modes of /run_code."""
+
+import base64
+
+import pytest
+from harness import bundle_file
+from katas import MODES
+
+pytestmark = pytest.mark.all_languages
+
+each_mode = pytest.mark.parametrize("language", MODES)
+each_kata = pytest.mark.parametrize(
+    ("language", "number"), [(language, number) for language in MODES for number in range(len(MODES[language].katas))]
+)
+
+
+def run(server, language, suite, files, spelling=0):
+    """`files` maps names, without their extension, to text."""
+    bundle_file(f"codewars-{language}")
+    mode = MODES[language]
+    request = {
+        "language": mode.ids[spelling % len(mode.ids)],
+        "code": suite,
+        "files": {name + mode.extension: base64.b64encode(text.encode()).decode() for name, text in files.items()},
+        "compile_timeout": 120,
+        "run_timeout": 120,
+    }
+    return server.ok("/run_code", request)
+
+
+def attempt(server, language, number, body):
+    """Submits the kata with these statements, or with an empty file for None."""
+    kata = MODES[language].katas[number]
+    files = {"preloaded": kata.preloaded} if kata.preloaded else {}
+    files["answer" if number % 2 else "solution"] = "" if body is None else kata.solution.replace("BODY", body)
+    return run(server, language, kata.suite, files, spelling=number)
+
+
+def assert_ran_and_failed(reply):
+    assert reply["status"] == "Failed", reply
+    assert reply["run_result"]["status"] == "Finished" and reply["run_result"]["return_code"] != 0, reply
+
+
+@each_kata
+def test_a_right_answer_passes(one_server, language, number):
+    reply = attempt(one_server, language, number, MODES[language].katas[number].right)
+    assert reply["status"] == "Success" and reply["run_result"]["return_code"] == 0, reply
+
+
+@each_kata
+def test_a_wrong_answer_fails(one_server, language, number):
+    assert_ran_and_failed(attempt(one_server, language, number, MODES[language].katas[number].wrong))
+
+
+@each_kata
+def test_an_empty_answer_fails(one_server, language, number):
+    reply = attempt(one_server, language, number, None)
+    last_step = reply["run_result"] or reply["compile_result"]
+    assert (reply["status"], last_step["status"]) == ("Failed", "Finished") and last_step["return_code"] != 0, reply
+
+
+@each_kata
+def test_exiting_early_fails(one_server, language, number):
+    exits = MODES[language].exits
+    assert_ran_and_failed(attempt(one_server, language, number, exits[number % len(exits)]))
+
+
+@each_mode
+def test_a_suite_that_checks_nothing_fails(one_server, language):
+    kata = MODES[language].katas[0]
+    files = {"solution": kata.solution.replace("BODY", kata.right)}
+    reply = run(one_server, language, MODES[language].no_tests, files)
+    assert_ran_and_failed(reply)
+    assert "No test ran." in reply["run_result"]["stderr"]
+
+
+def test_a_fatal_signal_stays_one(one_server):
+    reply = run(one_server, "python", "test.pass_()", {"solution": "import os\nos.abort()"})
+    assert (reply["run_result"]["return_code"], reply["run_result"]["stderr"]) == (-6, "")
