@@ -18,7 +18,8 @@
 
 static int touch(long mib)
 {
-	volatile char *memory = mmap(NULL, mib << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	volatile char *memory =
+		mmap(NULL, mib << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	for (long at = 0; at < mib << 20; at += 4096)
 		memory[at] = 1;
 	return 0;
@@ -117,7 +118,8 @@ static int try_forbidden_calls(long unused)
 	/* The kernel itself would call this pair of flags invalid. */
 	TRY(clone, CLONE_NEWUSER | CLONE_FS, 0, 0, 0, 0);
 	TRY(prlimit64, 1, RLIMIT_NOFILE, NULL, NULL);
-	report("prlimit64_high_bits", syscall(SYS_prlimit64, 1 | 1L << 32, RLIMIT_NOFILE, NULL, NULL));
+	report("prlimit64_high_bits",
+	       syscall(SYS_prlimit64, 1 | 1L << 32, RLIMIT_NOFILE, NULL, NULL));
 	report("packet", socket(AF_PACKET, SOCK_RAW, 0));
 	report("vsock", socket(AF_VSOCK, SOCK_STREAM, 0));
 	report("sctp", socket(AF_INET, SOCK_STREAM, 132));
