@@ -19,7 +19,7 @@ static const struct command *const commands[] = {
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i] && strcmp(commands[i]->name, name) == 0)
+		if (strcmp(commands[i]->name, name) == 0)
 			return commands[i];
 	return NULL;
 }
@@ -29,9 +29,8 @@ static int print_overview(void)
 	puts("Squashbox runs untrusted code. Without arguments, it sets itself up with you.\n\n"
 	     "Usage: squashbox COMMAND [ARGUMENT]...\n");
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i])
-			printf("  %-10s  %.*s\n", commands[i]->name,
-			       (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+		printf("  %-10s  %.*s\n", commands[i]->name,
+		       (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
 	puts("\n`squashbox COMMAND --help` describes one, and `man squashbox` all of them.\n"
 	     "`squashbox --version` prints the version.");
 	return 0;

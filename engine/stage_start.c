@@ -96,8 +96,8 @@ static int send_request(const struct caller *caller, struct running_stage *runni
 	for (size_t i = 0; i < STAGE_MAX_PARCELS; i++)
 		if (stage->parcels[i] && stage->parcels[i]->archive >= 0)
 			fds.fd[fds.count++] = stage->parcels[i]->archive;
-	struct request request = { REQUEST_RUN, box_limits(stage),
-				   warm_profile(caller->settings, stage) };
+	struct request request = { REQUEST_RUN, warm_profile(caller->settings, stage),
+				   box_limits(stage) };
 	if (message_send(caller->engine->control, &request, sizeof request, &fds, 0) < 0)
 		return fail_errno(err, "write to the launcher");
 	return 0;

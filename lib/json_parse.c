@@ -161,7 +161,7 @@ int json_parse(struct buffer *text, int64_t max_values, int64_t max_depth, json_
 	if (!strncmp(start, "\xef\xbb\xbf", 3))
 		scan.from += 3;
 	const char *first = scan.from + strspn(scan.from, " \t\r\n");
-	if (first == scan.end)
+	if (!text->data || first == scan.end)
 		return fail_invalid(err, "not valid JSON: the text is empty");
 	if ((*first != '{' && *first != '[') || text->size >= INT_MAX)
 		return fail_invalid(err, "not valid JSON: an object or an array is expected");

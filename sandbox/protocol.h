@@ -43,9 +43,9 @@ struct box_limits {
 
 struct request {
 	enum request_type type;
-	struct box_limits limits;
 	int32_t warm_profile; /* which of the bundle's templates to fork from, if it is ready; or 0
 			       */
+	struct box_limits limits;
 };
 
 enum report_type {

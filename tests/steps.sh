@@ -58,6 +58,8 @@ step_format() {
 step_tidy() {
 	local flags
 	read -ra flags < <(sed -n 's/^LIBRARY_CFLAGS = //p' build/Makefile)
+	# Every check runs either way. At its full depth the path analysis takes five times as long.
+	[[ -n $slow ]] || flags+=(-Xclang -analyzer-config -Xclang max-nodes=15000)
 	sources -name '*.c' | xargs -d '\n' -P "$(nproc)" -I{} \
 		clang-tidy --quiet {} -- -std=gnu2x -D_GNU_SOURCE -I. -Ibuild "${flags[@]}" 2>&1 |
 		sed '/^[0-9]* warnings\? generated/d'
