@@ -99,7 +99,10 @@ def test_killing_one_member_fails_only_its_requests(start_server, front, victim)
         os.kill(host.worker_of(doomed) if victim == "worker" else doomed, signal.SIGKILL)
         for reply, launcher, pid in jobs:
             if launcher == doomed:
-                assert reply.result().status >= 500 and reply.result().json["message"]
+                # A worker outlives its launcher by a moment, in which it may report the loss itself.
+                failure = reply.result()
+                assert failure.status >= 500 or (victim, failure.json["verdict"]) == ("launcher", "internal_error")
+                assert failure.json["message"]
                 wait_until(lambda pid=pid: not host.is_alive(pid), "the program to die")
             else:
                 os.kill(pid, signal.SIGTERM)
