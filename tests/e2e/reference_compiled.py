@@ -58,7 +58,7 @@ SUITES = [
     Suite("mbxp/java", "java", at_least=30, slow=True),
     Suite("mbxp/kotlin", "kotlin", at_least=30, slow=True),
     # These have a model's completions in place of solutions, and many of those are wrong.
-    Suite("mbxp/go", "go", at_least=1, slow=True),
-    Suite("mbxp/scala", "scala", at_least=1, slow=True),
-    Suite("mbxp/swift", "swift", at_least=1, slow=True),
+    Suite("mbxp/go", "go", at_least=13, slow=True),
+    Suite("mbxp/scala", "scala", at_least=13, slow=True),
+    Suite("mbxp/swift", "swift", at_least=10, slow=True),
 ]

@@ -41,7 +41,7 @@ SUITES = [
     Suite("mbxp/typescript", "typescript", at_least=11, assemble=for_deno, slow=True),
     Suite("mbxp/php", "php", at_least=411),
     Suite("mbxp/ruby", "ruby", at_least=402, assemble=on_a_new_line),
-    Suite("mbxp/perl", "perl", at_least=170),
+    Suite("mbxp/perl", "perl", at_least=186),
     *reference_compiled.SUITES,
 ]
 
