@@ -131,9 +131,11 @@ class BareToolchain:
         argv = [part for word in self.language[stage] for part in lists.get(word, [fill(word)])]
         env = {"HOME": "/box", "LANG": "C.UTF-8", "PATH": "/usr/local/bin:/usr/bin:/bin"}
         env |= self.language["env"]
+        # Threads' stacks are of this size and count as data, so a threaded compiler needs them small.
+        stack_kb = limits.get("stack_kb", min(memory_kb, 128_000))
         command = [
             *("prlimit", "--core=0", f"--cpu={seconds}", f"--data={self.MAX_DATA_BYTES}"),
-            *(f"--stack={limits.get('stack_kb', memory_kb) << 10}", f"--fsize={64 << 20}"),
+            *(f"--stack={stack_kb << 10}", f"--fsize={64 << 20}"),
             *("unshare", "--net", "chroot", f"--userspec={self.UID}:{self.UID}", str(self.root)),
             *("env", "-i", "--chdir=/box", *(f"{name}={fill(text)}" for name, text in env.items())),
             *argv,
