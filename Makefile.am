@@ -29,7 +29,7 @@ include fcgi/fusion/local.mk
 include packaging/local.mk
 
 # These folders are installed and distributed whole, so that a new recipe needs no entry here.
-data_folders = languages nginx caddy
+data_folders = languages nginx caddy web
 dist_folders = $(data_folders) docs tests packaging
 list_files = cd $(srcdir) && find $(1) -name '.*_cache' -prune -o -name __pycache__ -prune -o \
 	-name .deps -prune -o -type f ! -name '*.o' ! -name .dirstamp $(2) -print0

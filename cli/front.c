@@ -62,13 +62,11 @@ int front_sync(const struct cli *cli, struct key_store *store, struct error *err
 	const struct settings *settings = &cli->settings;
 	if (front_check_settings(settings, err) < 0 || key_store_read(store, err) < 0)
 		return -1;
-	char socket[PATH_MAX];
-	snprintf(socket, sizeof socket, "%s/" POOL_SOCKET_FILE, settings->run_dir);
 	for (enum front_kind kind = 0; kind < FRONT_NONE; kind++) {
 		struct front_target target = { kind, settings->keys_dir,
 					       reading_group(kind, settings) };
 		auto_template_values struct template_values values = { 0 };
-		front_fill_values(&values, kind, store, socket, false);
+		front_fill_values(&values, kind, store, settings->run_dir, false);
 		if (front_write(cli, &target, &values, false, err) < 0)
 			return -1;
 	}

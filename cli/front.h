@@ -6,8 +6,6 @@
 #include "cli/cli.h"
 #include "cli/front_values.h"
 
-#define POOL_SOCKET_FILE "pool.sock"
-
 extern const char *const front_names[FRONT_NONE + 1];
 
 /* Where files go. Only their owner can read them, and `group` unless that is (gid_t)-1. */

@@ -1,6 +1,8 @@
 squashbox_SOURCES += \
 	cli/front.c \
 	cli/front.h \
+	cli/front_page.c \
+	cli/front_page.h \
 	cli/front_values.c \
 	cli/front_values.h \
 	cli/key.c \

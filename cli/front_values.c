@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "cli/front_page.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -12,7 +13,7 @@
 #define PLAIN_ROUTES "healthz|readyz|health|metrics"
 #define WAITING_ROUTES                                                                      \
 	"run_code|run_jupyter|v1/ping|list_datasets|list_ids|get_prompts|get_prompt_by_id|" \
-	"submit|get_metrics"
+	"submit|get_metrics|get_metrics_function"
 
 static bool has_only(const char *text, const char *signs)
 {
@@ -197,8 +198,17 @@ static void fill_paths(struct template_values *values, const struct settings *se
 			   url[origin_size] ? url + origin_size : "/");
 }
 
+/* For use between double quotes. */
+static void append_path(struct buffer *out, enum front_kind kind, const char *dir, const char *name)
+{
+	const char *special = kind == FRONT_NGINX ? "\"\\" : "\"";
+	for (; *dir; dir++)
+		buffer_printf(out, strchr(special, *dir) ? "\\%c" : "%c", *dir);
+	buffer_printf(out, "/%s", name);
+}
+
 static void fill_instance(struct template_values *values, enum front_kind kind,
-			  const struct key_store *store, const char *socket)
+			  const struct key_store *store, const char *seen_run_dir)
 {
 	const char *run_dir = store->settings->run_dir;
 	unsigned char hash[crypto_generichash_BYTES_MIN];
@@ -208,17 +218,15 @@ static void fill_instance(struct template_values *values, enum front_kind kind,
 	buffer_printf(template_value(values, "ID"), "squashbox_%s",
 		      sodium_bin2hex(hex, sizeof hex, hash, sizeof hex / 2));
 	buffer_append_text(template_value(values, "SECRET"), store->secret);
-	const char *special = kind == FRONT_NGINX ? "\"\\" : "\"";
-	for (; *socket; socket++)
-		buffer_printf(template_value(values, "SOCKET"),
-			      strchr(special, *socket) ? "\\%c" : "%c", *socket);
+	append_path(template_value(values, "SOCKET"), kind, seen_run_dir, POOL_SOCKET_FILE);
+	append_path(template_value(values, "PAGE_DIR"), kind, seen_run_dir, PAGE_FOLDER);
 }
 
 void front_fill_values(struct template_values *values, enum front_kind kind,
-		       const struct key_store *store, const char *socket, bool whole_site)
+		       const struct key_store *store, const char *run_dir, bool whole_site)
 {
 	const struct settings *settings = store->settings;
-	fill_instance(values, kind, store, socket);
+	fill_instance(values, kind, store, run_dir);
 	fill_paths(values, settings, whole_site);
 	fill_origins(values, settings->cors_origins);
 	fill_keys(template_value(values, "KEYS"), kind, store);

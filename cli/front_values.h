@@ -4,6 +4,8 @@
 #include "cli/key_store.h"
 #include "cli/template.h"
 
+#define POOL_SOCKET_FILE "pool.sock"
+
 enum front_kind {
 	FRONT_NGINX,
 	FRONT_CADDY,
@@ -12,6 +14,7 @@ enum front_kind {
 
 /* Fails for a setting that could not be written safely into a web server's file. */
 [[nodiscard]] int front_check_settings(const struct settings *settings, struct error *err);
-/* Check the settings first. With `whole_site`, paths that are no route go to the pool too. */
+/* Check the settings first. `run_dir` is the run folder as the web server reaches it. With
+ * `whole_site`, paths that are no route go to the pool too. */
 void front_fill_values(struct template_values *values, enum front_kind kind,
-		       const struct key_store *store, const char *socket, bool whole_site);
+		       const struct key_store *store, const char *run_dir, bool whole_site);

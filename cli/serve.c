@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "cli/delegate.h"
+#include "cli/front_page.h"
 #include "cli/serve_control.h"
 #include "cli/serve_web.h"
 #include "lib/files.h"
@@ -189,17 +190,25 @@ static int write_includes(struct cli *cli, struct error *err)
 	return 0;
 }
 
+static void log_addresses(struct buffer *line, const struct web *web)
+{
+	const struct settings *settings = &web->cli->settings;
+	auto_buffer struct buffer url = { 0 };
+	buffer_printf(&url, "%s://%s:%d%s", *settings->tls_key_file ? "https" : "http",
+		      web->address.host, web->address.port, settings->path_prefix);
+	const char *text = buffer_text(&url);
+	log_field(line, "url", "%s", text);
+	log_field(line, "page", "%s%sui/", text, url.size && text[url.size - 1] == '/' ? "" : "/");
+}
+
 static void log_ready(const struct service *service)
 {
-	const struct settings *settings = &service->cli->settings;
 	struct buffer line = log_start("info", "ready");
 	log_field(&line, "front", "%s", front_names[service->front]);
 	if (service->front == FRONT_NONE)
-		log_field(&line, "socket", "%s/" POOL_SOCKET_FILE, settings->run_dir);
+		log_field(&line, "socket", "%s/" POOL_SOCKET_FILE, service->cli->settings.run_dir);
 	else
-		log_field(&line, "url", "%s://%s:%d%s", *settings->tls_key_file ? "https" : "http",
-			  service->web.address.host, service->web.address.port,
-			  settings->path_prefix);
+		log_addresses(&line, &service->web);
 	log_finish(&line);
 }
 
@@ -214,7 +223,8 @@ static int start(struct service *service, struct error *err)
 				    cli->settings.web_group);
 	if ((has_web && web_prepare(&service->web, cli, service->front, group->gr_gid, err) < 0) ||
 	    claim_instance(service, err) < 0 || watch_signals(service, err) < 0 ||
-	    write_includes(cli, err) < 0 || check_host(&cli->settings, err) < 0 ||
+	    write_includes(cli, err) < 0 || front_copy_page(cli, err) < 0 ||
+	    check_host(&cli->settings, err) < 0 ||
 	    (*cli->settings.pip_proxy && start_proxy(service, err) < 0) ||
 	    start_pool(service, err) < 0)
 		return -1;

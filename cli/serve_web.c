@@ -69,8 +69,7 @@ static int write_files(const struct web *web, struct error *err)
 	     copy_file(web, settings->tls_key_file, "key.pem", err) < 0))
 		return -1;
 	auto_template_values struct template_values values = { 0 };
-	front_fill_values(&values, web->target.kind, &store, CHILD_RUN_DIR "/" POOL_SOCKET_FILE,
-			  true);
+	front_fill_values(&values, web->target.kind, &store, CHILD_RUN_DIR, true);
 	buffer_append_text(template_value(&values, "HOST"), web->address.host);
 	buffer_printf(template_value(&values, "PORT"), "%d", web->address.port);
 	buffer_append_text(template_value(&values, "TLS"), uses_tls ? "yes" : "");

@@ -13,6 +13,21 @@ from pathlib import Path
 from harness import EXECUTE, ROOT, Client, free_port, program, wait_until
 
 NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
+PAGE_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+PAGE_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
 
 
 def replace(text, old, new):
@@ -52,12 +67,27 @@ def assert_streams(client, *pools):
         assert jobs_ended() == before
 
 
-def descendants(pid):
-    try:
-        children = [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    except OSError:
-        return []
-    return [*children, *(below for child in children for below in descendants(child))]
+def assert_serves_page(client, start="/"):
+    """All of web/ must be at `start` + "ui/" without a key, and nothing else."""
+    client, page = client.with_key(None), start + "ui/"
+    files = {page + path.name: path for path in (ROOT / "web").iterdir() if path.suffix in PAGE_TYPES}
+    files[page] = files[page + "index.html"]
+    if page + "openapi.json" in files:
+        files[start + "openapi.json"] = files[page + "openapi.json"]
+    for path, file in files.items():
+        reply = client.get(path + "?v=1", headers={"Range": "bytes=9999999-"})
+        assert (reply.status, reply.body) == (200, file.read_bytes()), path
+        assert reply.headers.get_all("Content-Type") == [PAGE_TYPES[file.suffix]], path
+        assert {name: reply.headers[name] for name in PAGE_HEADERS} == PAGE_HEADERS
+    reply = client.get(start + "ui")
+    assert (reply.status, reply.headers["Location"]) == (301, client.prefix + page)
+    assert client.get(page, headers={"If-None-Match": client.get(page).headers["ETag"]}).status == 304
+    for name in ("missing.js", "missing.php", "folder/", "index.html/", "*.html", "%0a", "x" * 300 + ".js"):
+        assert client.get(page + name).json["statusCode"] == 404, name
+    for method in ("POST", "DELETE"):
+        assert client.request(method, page).json["statusCode"] == 405
+    for name in ("../serve.lock", "..%2fserve.lock", "%2e%2e/health"):
+        assert client.get(page + name).status in (401, 404), name
 
 
 class Site(Client):

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 from harness import EXECUTE, Server, at_once, program, stdout, wait_until
-from sites import assert_streams, descendants, has_begun, listens, make_certificate
+from host import descendants
+from sites import assert_streams, has_begun, listens, make_certificate
 
 ORIGIN = "https://app.example"
 

@@ -2,14 +2,16 @@
 
 import http.client
 import json
+import re
 import ssl
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import EXECUTE, Client, Server, free_port, program, stdout, wait_until
-from sites import Site, assert_streams, descendants, listens, make_certificate, replace
+from harness import EXECUTE, ROOT, Client, Server, free_port, program, stdout, wait_until
+from host import descendants
+from sites import Site, assert_serves_page, assert_streams, listens, make_certificate, replace
 
 
 @dataclass
@@ -73,6 +75,9 @@ def host(front):
         (site.folder / "www").mkdir()
         (site.folder / "www/index.html").write_text("the site's page")
         (site.folder / "www/sorry.html").write_text("the site's apology")
+        (site.folder / "www/ui").mkdir()
+        (site.folder / "www/ui/index.html").write_text("the site's interface")
+        (site.folder / "www/openapi.json").write_text('"the site\'s API"')
         certificate, key = make_certificate(site.folder)
         made = Host(site, free_port(), certificate, pools)
         (write_nginx if front == "nginx" else write_caddy)(made, key)
@@ -98,6 +103,21 @@ def test_the_site_keeps_its_routes_and_error_pages(host):
     for path in ("/missing", "/onerous", "/api/v3/own", "/healthzone"):
         reply = host.site.get(path)
         assert (reply.status, reply.body) == (404, b"the site's apology"), path
+
+
+def test_the_page_takes_no_path_from_the_site(host):
+    assert_serves_page(host.client("/one"))
+    assert_serves_page(host.client(""), "/squashbox-")
+    assert host.site.get("/ui/").body == b"the site's interface"
+    assert host.site.get("/openapi.json").json == "the site's API"
+
+
+def test_every_route_is_handed_over_at_a_shared_root(host):
+    tables = "".join(path.read_text() for path in ROOT.glob("fcgi/*/routes.c"))
+    routes = set(re.findall(r'ROUTE\("(\w+)", "(/[^"]+)"', tables))
+    assert len(routes) > 20
+    for method, path in routes:
+        assert host.client("").request(method, path, key=None).status == (200 if path.endswith("z") else 401), path
 
 
 def test_our_errors_stay_json(host):

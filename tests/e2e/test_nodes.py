@@ -9,8 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 from harness import EXECUTE, SLOWDOWN, Server, at_once, program, stdout, wait_until
+from host import descendants
 from piston_api import Session
-from sites import Site, assert_streams, descendants, listens
+from sites import Site, assert_streams, listens
 
 CLIENTS = 6
 NAMES = ("one", "two", "three")

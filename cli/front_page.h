@@ -1,0 +1,10 @@
+/* The web server's copy of web/. It has no privileges, and the original may lie where it cannot
+ * look, so the copy is in the one folder that it must reach anyway: beside the pool's socket. */
+#pragma once
+
+#include "cli/cli.h"
+
+#define PAGE_FOLDER "pool.sock.ui"
+
+/* Brings the copy up to date. Anybody may read it. */
+[[nodiscard]] int front_copy_page(const struct cli *cli, struct error *err);
