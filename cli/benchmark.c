@@ -196,8 +196,7 @@ static int run_benchmark(struct cli *cli, int argc, char **argv, struct error *e
 {
 	static const struct option options[] = { { "concurrent", required_argument, NULL, 'c' },
 						 { "total", required_argument, NULL, 'n' },
-						 { "url", required_argument, NULL, 'u' },
-						 { "key", required_argument, NULL, 'k' },
+						 CLIENT_OPTIONS,
 						 { "json", no_argument, NULL, 'j' },
 						 { "help", no_argument, NULL, 'h' },
 						 { 0 } };
@@ -211,11 +210,9 @@ static int run_benchmark(struct cli *cli, int argc, char **argv, struct error *e
 				cli_read_count("-c", optarg, MAX_CONCURRENT, &load.concurrent, err);
 		else if (option == 'n')
 			status = cli_read_count("-n", optarg, MAX_TOTAL, &load.total, err);
-		else if (option == 'u' || option == 'k')
-			*(option == 'u' ? &load.client.url : &load.client.key) = optarg;
 		else if (option == 'j')
 			as_json = true;
-		else
+		else if (!client_take_option(&load.client, option, optarg))
 			return cli_other_option(option, argv, err);
 	}
 	const char *wanted = optind < argc ? argv[optind++] : NULL;

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/fields.h"
-#include "cli/recipe.h"
 #include "config.h"
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -43,6 +43,14 @@ static const char *write_url(CURLU *parts, struct arena *arena)
 	const char *url = arena_printf(arena, "%.*s", (int)size - (text[size - 1] == '/'), text);
 	curl_free(text);
 	return url;
+}
+
+bool client_take_option(struct client *client, int option, const char *value)
+{
+	if (option != 'u' && option != 'k')
+		return false;
+	*(option == 'u' ? &client->url : &client->key) = value;
+	return true;
 }
 
 void client_read_environment(struct client *client)

@@ -10,7 +10,14 @@
 	"  --url URL               the server; else SQUASHBOX_URL\n" \
 	"  --key KEY               its API key; else SQUASHBOX_KEY"
 
-/* Set `url` and `key` from the command line, or to NULL, and zero the rest. */
+/* Rows for getopt_long, whose results go to client_take_option. */
+/* clang-format off */
+#define CLIENT_OPTIONS \
+	{ "url", required_argument, NULL, 'u' }, { "key", required_argument, NULL, 'k' }
+/* clang-format on */
+#define EXECUTE_PATH "/api/v1/execute"
+
+/* Start with a zeroed one. */
 struct client {
 	const char *url, *key;
 	const char *shown_url; /* without a password */
@@ -19,6 +26,8 @@ struct client {
 	long timeout_s;
 };
 
+/* Returns whether `option` is one of CLIENT_OPTIONS, and then keeps its value. */
+bool client_take_option(struct client *client, int option, const char *value);
 /* Fills in a missing `url` or `key`. Either may stay NULL. */
 void client_read_environment(struct client *client);
 /* Does the same, and then takes a missing URL from the `listen` setting. */

@@ -4,7 +4,7 @@
 #include "cli/dataset_reader.h"
 #include "cli/delegate.h"
 #include "cli/eval_run.h"
-#include "cli/local.h"
+#include "cli/store.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -137,7 +137,7 @@ static int evaluate(struct cli *cli, const char *name, const char *path,
 		return fail_invalid(
 			err, "no dataset was imported as %s; see `squashbox dataset --help`", name);
 	auto_json json_object *samples = json_object_new_array();
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	struct evaluation evaluation = { &dataset, catalog, chosen->config,   samples,
 					 NULL,	   stdout,  (int)chosen->jobs };
 	if (!catalog || delegate_cgroup(cli, err) < 0 ||

@@ -126,7 +126,7 @@ static void *work(void *argument)
 
 int eval_run(const struct cli *cli, const struct evaluation *evaluation, struct error *err)
 {
-	__attribute__((cleanup(local_close))) struct local_engine local;
+	auto_local struct local_engine local;
 	if (local_open(&local, cli, err) < 0)
 		return -1;
 	size_t count = json_count(evaluation->samples);

@@ -1,6 +1,7 @@
+#include "cli/findings.h"
+
 #include <string.h>
 
-#include "cli/checks.h"
 #include "cli/fields.h"
 #include "cli/table.h"
 

@@ -104,7 +104,7 @@ static void check_all(struct cli *cli, const struct client *client, json_object 
 {
 	struct error err;
 	check_host(cli, findings);
-	auto_catalog struct catalog *catalog = local_catalog(cli, &err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, &err);
 	if (catalog) {
 		check_bundles(cli, catalog, findings);
 		check_job(cli, catalog, findings);
@@ -118,19 +118,16 @@ static void check_all(struct cli *cli, const struct client *client, json_object 
 
 static int run_health(struct cli *cli, int argc, char **argv, struct error *err)
 {
-	static const struct option options[] = { { "url", required_argument, NULL, 'u' },
-						 { "key", required_argument, NULL, 'k' },
+	static const struct option options[] = { CLIENT_OPTIONS,
 						 { "json", no_argument, NULL, 'j' },
 						 { "help", no_argument, NULL, 'h' },
 						 { 0 } };
 	struct client client = { 0 };
 	bool as_json = false;
 	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-		if (option == 'u' || option == 'k')
-			*(option == 'u' ? &client.url : &client.key) = optarg;
-		else if (option == 'j')
+		if (option == 'j')
 			as_json = true;
-		else
+		else if (!client_take_option(&client, option, optarg))
 			return cli_other_option(option, argv, err);
 	}
 	if (cli_no_more_arguments(argc, argv, err) < 0 || client_open(&client, cli, err) < 0)

@@ -2,8 +2,8 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/fields.h"
-#include "cli/local.h"
 #include "cli/store.h"
 #include "cli/table.h"
 #include "engine/limits.h"
@@ -73,9 +73,9 @@ static int run_info(struct cli *cli, int argc, char **argv, struct error *err)
 		return fail_invalid(err, "info takes one language; see `squashbox info --help`");
 	/* What callers may not use is still there for the operator to see. */
 	cli->settings.allowed_languages = cli->settings.disabled_languages = "";
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	const struct language *language =
-		catalog ? local_find(cli, catalog, argv[optind], err) : NULL;
+		catalog ? choose_language(cli, catalog, argv[optind], err) : NULL;
 	if (!language)
 		return -1;
 	auto_json json_object *info = describe(cli, catalog, language);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/delegate.h"
 #include "cli/import.h"
 
@@ -32,7 +33,7 @@ int install_all(struct cli *cli, const struct recipe *recipes, struct strings na
 		return fail_memory(err);
 	for (size_t i = 0; i < names.count; i++) {
 		orders[i] = common;
-		orders[i].recipe = recipes_find(recipes, names.items[i], &orders[i].version, err);
+		orders[i].recipe = choose_recipe(recipes, names.items[i], &orders[i].version, err);
 		if (!orders[i].recipe)
 			return -1;
 		current[i] = if_changed && builder_is_current(cli, &orders[i]);

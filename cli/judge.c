@@ -3,12 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/delegate.h"
 #include "cli/judge_folder.h"
 #include "cli/judge_report.h"
 #include "cli/local.h"
 #include "cli/progress.h"
 #include "cli/sources.h"
+#include "cli/store.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -114,7 +116,7 @@ static int read_checker(struct cli *cli, const struct catalog *catalog, const ch
 {
 	if (!path)
 		return 0;
-	const struct language *language = local_find_by_extension(cli, catalog, path, err);
+	const struct language *language = choose_for_source(cli, catalog, NULL, path, err);
 	if (!language)
 		return -1;
 	struct program *program = arena_array(&cli->arena, 1, sizeof *program);
@@ -129,8 +131,7 @@ static int read_solution(struct cli *cli, const struct catalog *catalog, const c
 			 const struct options *options, struct job *job, struct error *err)
 {
 	const struct language *language =
-		options->language ? local_find(cli, catalog, options->language, err)
-				  : local_find_by_extension(cli, catalog, path, err);
+		choose_for_source(cli, catalog, options->language, path, err);
 	if (!language)
 		return -1;
 	*job = job_default(&cli->settings, language);
@@ -182,7 +183,7 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 				   .total_ms = YEAR_MS };
 	struct folder_rules rules = { !options.checker && !options.interactor, options.raw };
 	struct job job;
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	if (!catalog || read_solution(cli, catalog, argv[optind], &options, &job, err) < 0 ||
 	    read_checker(cli, catalog, options.checker, &judging.checker, err) < 0 ||
 	    read_checker(cli, catalog, options.interactor, &judging.interactor, err) < 0 ||

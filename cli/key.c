@@ -1,16 +1,13 @@
 /* squashbox key */
 #include <ctype.h>
-#include <fcntl.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "cli/front.h"
+#include "cli/key_list.h"
 #include "cli/serve_control.h"
-#include "lib/ini.h"
-#include "lib/json.h"
 #include "lib/scope.h"
 
 #define MAX_VALUE_SIZE 4096
@@ -71,66 +68,6 @@ static int revoke_key(struct cli *cli, struct key_store *store, const struct req
 {
 	(void)cli;
 	return key_store_remove(store, request->name, err);
-}
-
-static int note_setting(void *keys, const char *section, const char *name, const char *value,
-			struct error *err)
-{
-	(void)err;
-	json_object *settings = json_object_object_get(keys, section);
-	if (settings && strcasecmp(name, "id") != 0 && strcasecmp(name, "rate") != 0 &&
-	    strcasecmp(name, "admin") != 0)
-		json_add_text(settings, name, value);
-	return 0;
-}
-
-static void print_key(const struct key *key, json_object *settings)
-{
-	char rate[32] = "none";
-	if (key->settings.rate)
-		snprintf(rate, sizeof rate, "%" PRId64 "/min", key->settings.rate);
-	printf("%-24s rate=%s%s", key->name, rate, key->settings.admin ? " admin" : "");
-	json_object_object_foreach (settings, name, value)
-		printf(" %s=%s", name, json_object_get_string(value));
-	putchar('\n');
-}
-
-static void describe_key(json_object *entry, const struct key *key, json_object *settings)
-{
-	json_add_text(entry, "name", key->name);
-	json_add_text(entry, "id", key->id);
-	json_add(entry, "rate",
-		 key->settings.rate ? json_object_new_int64(key->settings.rate) : NULL);
-	json_add_bool(entry, "admin", key->settings.admin);
-	json_add(entry, "settings", json_object_get(settings));
-}
-
-static int list_keys(struct cli *cli, const struct request *request, struct error *err)
-{
-	auto_close int dir = open(cli->settings.keys_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (dir < 0 && errno != ENOENT)
-		return fail_errno(err, "open %s", cli->settings.keys_dir);
-	struct key *keys = NULL;
-	auto_json json_object *by_name = json_object_new_object(), *list = json_object_new_array();
-	if (!by_name || !list)
-		return fail_memory(err);
-	if (dir >= 0 && keys_read(dir, &cli->settings, &cli->arena, &keys, err) < 0)
-		return fail_context(err, "%s", cli->settings.keys_dir);
-	for (const struct key *key = keys; key; key = key->next)
-		if (!json_add(by_name, key->name, json_object_new_object()))
-			return fail_memory(err);
-	if (keys && ini_read(dir, KEYS_FILE, note_setting, by_name, err) < 0)
-		return -1;
-	for (const struct key *key = keys; key; key = key->next) {
-		json_object *settings = json_object_object_get(by_name, key->name);
-		if (request->as_json)
-			describe_key(json_add(list, NULL, json_object_new_object()), key, settings);
-		else
-			print_key(key, settings);
-	}
-	if (request->as_json)
-		puts(json_serialise(list).data);
-	return 0;
 }
 
 /* Its output goes to standard error, which leaves the token alone on standard output. */
@@ -246,7 +183,7 @@ static int run_key(struct cli *cli, int argc, char **argv, struct error *err)
 	struct request request = { 0 };
 	int status = read_options(cli, argc, argv, action, &request, err);
 	if (status == 0)
-		status = strcmp(word, "list") == 0 ? list_keys(cli, &request, err)
+		status = strcmp(word, "list") == 0 ? key_list_print(cli, request.as_json, err)
 						   : change_keys(cli, action, &request, err);
 	buffer_free(&request.lines);
 	return status < 0 ? -1 : 0;

@@ -60,6 +60,18 @@ static int replace(const struct key_store *store, const char *name, struct bytes
 	return file_replace(target ? target : path, content, mode, (gid_t)-1, err);
 }
 
+int key_store_peek(const struct settings *settings, struct arena *arena, struct key **first,
+		   struct error *err)
+{
+	*first = NULL;
+	auto_close int dir = open(settings->keys_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (dir < 0)
+		return errno == ENOENT ? 0 : fail_errno(err, "open %s", settings->keys_dir);
+	return keys_read(dir, settings, arena, first, err) < 0
+		       ? fail_context(err, "%s", settings->keys_dir)
+		       : 0;
+}
+
 int key_store_open(struct key_store *store, const struct settings *settings, struct error *err)
 {
 	*store = (struct key_store){ .settings = settings, .dir = -1, .lock = -1 };

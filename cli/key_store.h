@@ -23,6 +23,11 @@ struct key_store {
 	struct key_token *tokens;
 };
 
+/* Reads the keys without their tokens, which takes no lock and no privilege. A missing folder has
+ * none. */
+[[nodiscard]] int key_store_peek(const struct settings *settings, struct arena *arena,
+				 struct key **first, struct error *err);
+
 /* Creates the folder and the secret if need be. `store` can be closed even if this fails. */
 [[nodiscard]] int key_store_open(struct key_store *store, const struct settings *settings,
 				 struct error *err);

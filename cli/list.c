@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/fields.h"
-#include "cli/local.h"
 #include "cli/recipe.h"
 #include "cli/store.h"
 #include "cli/table.h"
@@ -83,7 +82,7 @@ static int print_table(json_object *rows, struct error *err)
 
 static int print_rows(struct cli *cli, enum format format, bool installed_only, struct error *err)
 {
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	auto_json json_object *rows = json_object_new_array();
 	if (!catalog ||
 	    (rows ? gather(cli, catalog, installed_only, rows, err) : fail_memory(err)) < 0)

@@ -1,10 +1,9 @@
 #include "cli/local.h"
 
+#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 
-#include "cli/recipe.h"
 #include "lib/scope.h"
 #include "sandbox/member.h"
 
@@ -35,49 +34,4 @@ void local_close(struct local_engine *local)
 	close_fd(&local->control);
 	if (local->launcher > 0)
 		waitpid(local->launcher, NULL, 0);
-}
-
-struct catalog *local_catalog(const struct cli *cli, struct error *err)
-{
-	auto_close int dir = open(cli->settings.bundles_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (dir >= 0)
-		return catalog_read(dir, err);
-	struct catalog *empty = errno == ENOENT ? calloc(1, sizeof *empty) : NULL;
-	if (!empty)
-		error_set_errno(err, "open %s", cli->settings.bundles_dir);
-	return empty;
-}
-
-const struct language *local_find(struct cli *cli, const struct catalog *catalog,
-				  const char *wanted, struct error *err)
-{
-	char name[128];
-	const char *version = split_version(wanted, name);
-	/* A bundle's name stands for its first language. */
-	const struct language *language = NULL;
-	const char *id = NULL;
-	while ((language = catalog_next(catalog, "", language)) &&
-	       !language_is_named(language, name))
-		if (!id && strcasecmp(language->manifest->bundle, name) == 0)
-			id = language->id;
-	enum lookup outcome = catalog_find(catalog, &cli->settings, "", language || !id ? name : id,
-					   version ? version : "latest", &language, err);
-	return outcome == LOOKUP_FOUND ? language : NULL;
-}
-
-const struct language *local_find_by_extension(struct cli *cli, const struct catalog *catalog,
-					       const char *file_name, struct error *err)
-{
-	const struct language *best = NULL;
-	for (const struct bundle *bundle = catalog->bundles; bundle; bundle = bundle->next)
-		best = better_for_source(best, &bundle->manifest, file_name);
-	if (best)
-		return local_find(cli, catalog, best->id, err);
-	auto_recipes struct recipe *recipes = NULL;
-	if (recipes_add_shipped(cli, &recipes, err) == 0 &&
-	    (best = recipes_find_by_extension(recipes, file_name, err)))
-		error_set(err, ERROR_INVALID, 0,
-			  "no installed language takes %s; add one with `squashbox install %s`",
-			  file_name, best->manifest->bundle);
-	return NULL;
 }

@@ -17,18 +17,3 @@ struct local_engine {
 [[nodiscard]] int local_open(struct local_engine *local, const struct cli *cli, struct error *err);
 void local_close(struct local_engine *local);
 #define auto_local __attribute__((cleanup(local_close)))
-
-/* The installed bundles; none if the folder does not exist. Returns NULL on failure. */
-struct catalog *local_catalog(const struct cli *cli, struct error *err);
-/* Finds LANG or LANG@VERSION among them. Returns NULL on failure. */
-const struct language *local_find(struct cli *cli, const struct catalog *catalog,
-				  const char *wanted, struct error *err);
-/* Finds the language of a source file, by its extension. Returns NULL on failure. */
-const struct language *local_find_by_extension(struct cli *cli, const struct catalog *catalog,
-					       const char *file_name, struct error *err);
-
-static inline void free_catalog(struct catalog **catalog)
-{
-	catalog_free(*catalog);
-}
-#define auto_catalog __attribute__((cleanup(free_catalog)))

@@ -7,6 +7,8 @@ squashbox_SOURCES = \
 	cli/builder.h \
 	cli/checks.c \
 	cli/checks.h \
+	cli/choose.c \
+	cli/choose.h \
 	cli/cli.h \
 	cli/client.c \
 	cli/client.h \
@@ -15,6 +17,7 @@ squashbox_SOURCES = \
 	cli/fields.c \
 	cli/fields.h \
 	cli/findings.c \
+	cli/findings.h \
 	cli/fingerprint.c \
 	cli/fingerprint.h \
 	cli/health.c \
@@ -23,6 +26,8 @@ squashbox_SOURCES = \
 	cli/info.c \
 	cli/install.c \
 	cli/install.h \
+	cli/key_list.c \
+	cli/key_list.h \
 	cli/list.c \
 	cli/list.h \
 	cli/local.c \
@@ -53,6 +58,8 @@ squashbox_SOURCES = \
 	cli/steps.h \
 	cli/store.c \
 	cli/store.h \
+	cli/sweep.c \
+	cli/sweep.h \
 	cli/table.c \
 	cli/table.h \
 	cli/terminal.c \

@@ -66,6 +66,15 @@ int cli_help(const char *name)
 	return 0;
 }
 
+int cli_print_json(json_object *value, struct error *err)
+{
+	const char *text = value ? json_serialise(value).data : NULL;
+	if (!text)
+		return fail_memory(err);
+	puts(text);
+	return 0;
+}
+
 void cli_report(const struct error *err)
 {
 	fflush(stdout);

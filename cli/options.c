@@ -2,7 +2,6 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,14 +65,5 @@ int cli_read_timeout(const char *text, int64_t *timeout_ms, struct error *err)
 		return fail_invalid(err, "--timeout takes seconds, from 0.001 to %d, not '%s'",
 				    MAX_TIMEOUT_S, text);
 	*timeout_ms = llround(seconds * 1000);
-	return 0;
-}
-
-int cli_print_json(json_object *value, struct error *err)
-{
-	const char *text = value ? json_serialise(value).data : NULL;
-	if (!text)
-		return fail_memory(err);
-	puts(text);
 	return 0;
 }

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/fields.h"
-#include "cli/local.h"
-#include "cli/recipe.h"
+#include "cli/store.h"
 #include "languages/version.h"
 
 static bool is_named(json_object *entry, const char *name)
@@ -37,8 +37,8 @@ static json_object *find_offered(json_object *languages, const char *wanted)
 static int take_sample(struct probe *probe, struct cli *cli, json_object *entry, struct error *err)
 {
 	const char *id = field_text(entry, "language");
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
-	const struct language *installed = catalog ? local_find(cli, catalog, id, err) : NULL;
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
+	const struct language *installed = catalog ? choose_language(cli, catalog, id, err) : NULL;
 	json_object_put(probe->owner);
 	if (sample_find(cli, id, installed, &probe->sample, &probe->owner, err) < 0)
 		return -1;

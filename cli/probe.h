@@ -4,8 +4,6 @@
 #include "cli/client.h"
 #include "cli/sample.h"
 
-#define EXECUTE_PATH "/api/v1/execute"
-
 struct probe {
 	const char *language; /* ID@VERSION, as the server has it */
 	struct sample sample;

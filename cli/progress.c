@@ -25,11 +25,12 @@ struct progress progress_start(int64_t total, const char *format, ...)
 
 static void describe(const struct progress *progress, int64_t done, struct buffer *line)
 {
+	static const char spinner[] = "|/-\\";
 	char time[32];
 	int64_t elapsed_us = progress->drawn_us - progress->began_us;
 	if (!progress->total) {
-		buffer_printf(line, "%c %s (%s)", "|/-\\"[elapsed_us / REDRAW_US % 4],
-			      progress -> label, format_duration(elapsed_us, time));
+		buffer_printf(line, "%c %s (%s)", spinner[elapsed_us / REDRAW_US % 4],
+			      progress->label, format_duration(elapsed_us, time));
 		return;
 	}
 	buffer_printf(line, "%s [", progress->label);

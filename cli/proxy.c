@@ -130,7 +130,7 @@ static int start_proxy(struct cli *cli, struct error *err)
 	return become_tinyproxy(&cli->settings, &address, &files, err);
 }
 
-static int run(struct cli *cli, int argc, char **argv, struct error *err)
+static int run_proxy(struct cli *cli, int argc, char **argv, struct error *err)
 {
 	int status = cli_read_json_flag(argc, argv, NULL, err);
 	if (status < 1)
@@ -142,5 +142,5 @@ const struct command command_proxy = {
 	.name = "proxy",
 	.arguments = "",
 	.summary = "run the proxy through which Python requirements are fetched",
-	.run = run,
+	.run = run_proxy,
 };

@@ -1,8 +1,7 @@
 /* squashbox prune */
-
 #include "cli/cli.h"
+#include "cli/sweep.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
 #include "lib/scope.h"
 #include "sandbox/pool.h"
 
@@ -19,36 +18,50 @@ static int prune_cgroups(struct error *err)
 	return count;
 }
 
+static void print_sentences(int pools, const struct sweep *swept)
+{
+	char size[32];
+	if (!pools && !swept->folders)
+		puts("Nothing is stale.");
+	if (pools)
+		printf("Removed the cgroups of %d dead pool%s.\n", pools, pools == 1 ? "" : "s");
+	if (swept->mounts)
+		printf("Detached %d mount%s.\n", swept->mounts, swept->mounts == 1 ? "" : "s");
+	if (swept->folders)
+		printf("Removed %d unfinished build%s, which held %s.\n", swept->folders,
+		       swept->folders == 1 ? "" : "s", format_size(swept->bytes, size));
+}
+
+static int print_counts(int pools, const struct sweep *swept, struct error *err)
+{
+	auto_json json_object *report = json_object_new_object();
+	json_add_int(report, "cgroups", pools);
+	json_add_int(report, "mounts", swept->mounts);
+	json_add_int(report, "builds", swept->folders);
+	json_add_int(report, "bytes", swept->bytes);
+	return cli_print_json(report, err);
+}
+
 static int run_prune(struct cli *cli, int argc, char **argv, struct error *err)
 {
 	bool as_json = false;
 	int status = cli_read_json_flag(argc, argv, &as_json, err);
-	if (status <= 0 || cli_no_more_arguments(argc, argv, err) < 0)
-		return status ? -1 : 0;
+	if (status <= 0)
+		return status;
+	if (cli_no_more_arguments(argc, argv, err) < 0)
+		return -1;
 	if (geteuid() != 0)
 		return fail(err, "prune removes cgroups and mounts, so it needs root; try sudo");
-	struct workspace_sweep swept;
-	if (workspace_remove_stale(cli->settings.bundles_dir, &swept, err) < 0)
+	struct sweep swept;
+	if (sweep_workspaces(cli->settings.bundles_dir, &swept, err) < 0)
 		return -1;
 	int pools = prune_cgroups(err);
 	if (pools < 0)
 		return -1;
-	char size[32];
-	if (!as_json && !pools && !swept.folders)
-		puts("Nothing is stale.");
-	if (!as_json && pools)
-		printf("Removed the cgroups of %d dead pool%s.\n", pools, pools == 1 ? "" : "s");
-	if (!as_json && swept.mounts)
-		printf("Detached %d mount%s.\n", swept.mounts, swept.mounts == 1 ? "" : "s");
-	if (!as_json && swept.folders)
-		printf("Removed %d unfinished build%s, which held %s.\n", swept.folders,
-		       swept.folders == 1 ? "" : "s", format_size(swept.bytes, size));
-	auto_json json_object *report = json_object_new_object();
-	json_add_int(report, "cgroups", pools);
-	json_add_int(report, "mounts", swept.mounts);
-	json_add_int(report, "builds", swept.folders);
-	json_add_int(report, "bytes", swept.bytes);
-	return as_json ? cli_print_json(report, err) : 0;
+	if (as_json)
+		return print_counts(pools, &swept, err);
+	print_sentences(pools, &swept);
+	return 0;
 }
 
 const struct command command_prune = {

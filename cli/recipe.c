@@ -1,7 +1,6 @@
 #include "cli/recipe.h"
 
 #include <limits.h>
-#include <string.h>
 
 #include "lib/scope.h"
 
@@ -52,91 +51,4 @@ int recipe_read_samples(const struct recipe *recipe, json_object **samples, stru
 	char path[PATH_MAX];
 	snprintf(path, sizeof path, "%s/samples.json", recipe->dir);
 	return json_parse_file(path, samples, err);
-}
-
-const char *split_version(const char *wanted, char name[static 128])
-{
-	const char *at = strchr(wanted, '@');
-	snprintf(name, 128, "%.*s", (int)strcspn(wanted, "@"), wanted);
-	return at ? at + 1 : NULL;
-}
-
-int name_rank(const struct manifest *manifest, const char *name)
-{
-	int rank = strcasecmp(manifest->bundle, name) == 0 ? 3 : 0;
-	for (const struct language *language = manifest->languages; language;
-	     language = language->next)
-		if (rank < 2 && language_is_named(language, name))
-			rank = *language->dialect ? 1 : 2;
-	return rank;
-}
-
-bool versions_agree(const char *a, const char *b)
-{
-	while (*a && *a == *b)
-		a++, b++;
-	return (!*a || *a == '.') && (!*b || *b == '.');
-}
-
-static const char *choose_version(const struct manifest *manifest, const char *wanted,
-				  struct error *err)
-{
-	auto_buffer struct buffer offered = { 0 };
-	for (size_t i = 0; i < manifest->versions.count; i++) {
-		const char *version = manifest->versions.items[i];
-		if (!wanted || strcmp(wanted, "latest") == 0 || versions_agree(version, wanted))
-			return version;
-		buffer_printf(&offered, "%s%s", i ? ", " : "", version);
-	}
-	error_set(err, ERROR_INVALID, 0, "%s has no version %s; it has %s", manifest->bundle,
-		  wanted, buffer_text(&offered));
-	return NULL;
-}
-
-const struct recipe *recipes_find(const struct recipe *list, const char *wanted,
-				  const char **version, struct error *err)
-{
-	char name[128];
-	const char *range = split_version(wanted, name);
-	const struct recipe *best = NULL;
-	int best_rank = 0;
-	auto_buffer struct buffer known = { 0 };
-	for (const struct recipe *recipe = list; recipe; recipe = recipe->next) {
-		int rank = name_rank(&recipe->manifest, name);
-		if (rank > best_rank) {
-			best = recipe;
-			best_rank = rank;
-		}
-		buffer_printf(&known, "%s%s", known.size ? ", " : "", recipe->manifest.bundle);
-	}
-	if (!best) {
-		error_set(err, ERROR_INVALID, 0, "there is no recipe for '%s'; there are %s", name,
-			  buffer_text(&known));
-		return NULL;
-	}
-	*version = choose_version(&best->manifest, range, err);
-	return *version ? best : NULL;
-}
-
-const struct language *better_for_source(const struct language *best,
-					 const struct manifest *manifest, const char *file_name)
-{
-	for (const struct language *each = manifest->languages; each; each = each->next)
-		if (!*each->dialect && language_is_source(each, file_name) &&
-		    (!best || each->priority > best->priority))
-			best = each;
-	return best;
-}
-
-const struct language *recipes_find_by_extension(const struct recipe *list, const char *file_name,
-						 struct error *err)
-{
-	const struct language *best = NULL;
-	for (; list; list = list->next)
-		best = better_for_source(best, &list->manifest, file_name);
-	if (!best)
-		error_set(err, ERROR_INVALID, 0,
-			  "no language has the extension of %s; name one with --language",
-			  file_name);
-	return best;
 }

@@ -5,9 +5,8 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "cli/choose.h"
 #include "cli/delegate.h"
-#include "cli/local.h"
-#include "cli/recipe.h"
 #include "cli/sources.h"
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -65,22 +64,6 @@ int run_exit_status(bool compiling, enum verdict verdict, int code, int signal)
 					  : STATUS_NOT_RUN;
 }
 
-/* A server does not list extensions, so this host's recipes tell, and then its own bundles. */
-static const char *guess_language(struct cli *cli, const char *entry, struct error *err)
-{
-	auto_recipes struct recipe *recipes = NULL;
-	const struct language *language = recipes_add_shipped(cli, &recipes, err) < 0
-						  ? NULL
-						  : recipes_find_by_extension(recipes, entry, err);
-	auto_catalog struct catalog *catalog = language ? NULL : local_catalog(cli, err);
-	if (catalog)
-		language = local_find_by_extension(cli, catalog, entry, err);
-	const char *id = language ? arena_printf(&cli->arena, "%s", language->id) : NULL;
-	if (language && !id)
-		error_set(err, ERROR_SYSTEM, 0, "out of memory");
-	return id;
-}
-
 static int run_somewhere(struct cli *cli, struct client *client, struct strings paths,
 			 struct run_order *order, struct error *err)
 {
@@ -96,7 +79,7 @@ static int run_somewhere(struct cli *cli, struct client *client, struct strings 
 	if (here)
 		return run_here(cli, order, err);
 	if (!order->language &&
-	    !(order->language = guess_language(cli, order->files.items[0].name, err)))
+	    !(order->language = choose_for_server(cli, order->files.items[0].name, err)))
 		return -1;
 	/* A session has limits of its own, and takes its first UTF-8 file for the entry. */
 	return isatty(STDIN_FILENO) && utf8_is_valid(order->files.items[0].content) &&
@@ -110,8 +93,7 @@ static int read_and_run(struct cli *cli, int argc, char **argv, struct error *er
 	static const struct option options[] = { { "language", required_argument, NULL, 'l' },
 						 { "timeout", required_argument, NULL, 't' },
 						 { "memory", required_argument, NULL, 'm' },
-						 { "url", required_argument, NULL, 'u' },
-						 { "key", required_argument, NULL, 'k' },
+						 CLIENT_OPTIONS,
 						 { "help", no_argument, NULL, 'h' },
 						 { 0 } };
 	struct strings paths = { arena_array(&cli->arena, (size_t)argc, sizeof(char *)), 0 };
@@ -130,9 +112,7 @@ static int read_and_run(struct cli *cli, int argc, char **argv, struct error *er
 			status = cli_read_timeout(optarg, &order.timeout_ms, err);
 		else if (option == 'm')
 			status = cli_read_count("--memory", optarg, MIB, &memory_mb, err);
-		else if (option == 'u' || option == 'k')
-			*(option == 'u' ? &client.url : &client.key) = optarg;
-		else
+		else if (!client_take_option(&client, option, optarg))
 			return cli_other_option(option, argv, err);
 	}
 	if (status < 0)

@@ -1,6 +1,8 @@
 /* squashbox run, without a server. Nothing is held: input and output pass as they come. */
+#include "cli/choose.h"
 #include "cli/local.h"
 #include "cli/run.h"
+#include "cli/store.h"
 #include "engine/job.h"
 #include "lib/files.h"
 #include "lib/message.h"
@@ -68,13 +70,11 @@ static int prepare_job(struct cli *cli, const struct run_order *order, struct jo
 
 int run_here(struct cli *cli, const struct run_order *order, struct error *err)
 {
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	if (!catalog)
 		return -1;
 	const struct language *language =
-		order->language
-			? local_find(cli, catalog, order->language, err)
-			: local_find_by_extension(cli, catalog, order->files.items[0].name, err);
+		choose_for_source(cli, catalog, order->language, order->files.items[0].name, err);
 	if (!language)
 		return -1;
 	struct job job = job_default(&cli->settings, language);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/fields.h"
-#include "cli/probe.h"
 #include "cli/run.h"
 #include "lib/files.h"
 #include "lib/scope.h"

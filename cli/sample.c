@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "cli/choose.h"
 #include "cli/fields.h"
-#include "cli/local.h"
 #include "cli/recipe.h"
 #include "lib/scope.h"
 
@@ -162,7 +162,7 @@ const struct language *sample_find_any(struct cli *cli, const struct catalog *ca
 				       json_object **owner, struct error *err)
 {
 	const struct language *language =
-		local_find(cli, catalog, wanted ? wanted : USUAL_LANGUAGE, err);
+		choose_language(cli, catalog, wanted ? wanted : USUAL_LANGUAGE, err);
 	const struct language *next = catalog_next(catalog, "", NULL);
 	for (*owner = NULL; language || next;
 	     next = next ? catalog_next(catalog, "", next) : NULL) {

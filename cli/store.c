@@ -4,7 +4,18 @@
 #include "lib/files.h"
 #include "lib/scope.h"
 
-const char *store_path(struct cli *cli, const char *name, const char *version)
+struct catalog *store_catalog(const struct cli *cli, struct error *err)
+{
+	auto_close int dir = open(cli->settings.bundles_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (dir >= 0)
+		return catalog_read(dir, err);
+	struct catalog *empty = errno == ENOENT ? calloc(1, sizeof *empty) : NULL;
+	if (!empty)
+		error_set_errno(err, "open %s", cli->settings.bundles_dir);
+	return empty;
+}
+
+static const char *store_path(struct cli *cli, const char *name, const char *version)
 {
 	return arena_printf(&cli->arena, "%s/%s-%s" BUNDLE_SUFFIX, cli->settings.bundles_dir, name,
 			    version);

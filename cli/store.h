@@ -11,8 +11,16 @@
 
 #define auto_manifest __attribute__((cleanup(manifest_free)))
 
-/* Where a bundle belongs, and where an installed one is. Both are NULL when memory runs out. */
-const char *store_path(struct cli *cli, const char *name, const char *version);
+/* The installed bundles; none if the folder does not exist. Returns NULL on failure. */
+struct catalog *store_catalog(const struct cli *cli, struct error *err);
+
+static inline void free_catalog(struct catalog **catalog)
+{
+	catalog_free(*catalog);
+}
+#define auto_catalog __attribute__((cleanup(free_catalog)))
+
+/* NULL when memory runs out. */
 const char *store_path_of(struct cli *cli, const struct bundle *bundle);
 int64_t store_size_of(const struct bundle *bundle);
 /* Reads the manifest of an installed bundle, if there is one. Call manifest_free in any case. */

@@ -1,16 +1,15 @@
 #include "cli/wizard.h"
 
-#include <getopt.h>
 #include <string.h>
 
 #include "cli/checks.h"
 #include "cli/install.h"
+#include "cli/key_store.h"
 #include "cli/list.h"
 #include "cli/local.h"
 #include "cli/sample.h"
+#include "cli/store.h"
 #include "cli/terminal.h"
-#include "lib/files.h"
-#include "lib/keys.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -86,7 +85,7 @@ static int step_install(struct cli *cli, const char **first, struct error *err)
 	if (list_print_all(cli, err) < 0)
 		return -1;
 	for (;;) {
-		auto_catalog struct catalog *catalog = local_catalog(cli, err);
+		auto_catalog struct catalog *catalog = store_catalog(cli, err);
 		const char *answer =
 			catalog ? ask(cli, "Which to install? Name one or more, or " NOTHING,
 				      catalog->bundles ? NOTHING : USUAL_LANGUAGE, err)
@@ -101,11 +100,9 @@ static int step_install(struct cli *cli, const char **first, struct error *err)
 
 static bool has_keys(struct cli *cli)
 {
-	auto_close int dir = open(cli->settings.keys_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct key *first = NULL;
+	struct key *first;
 	struct error ignored;
-	return dir >= 0 && keys_read(dir, &cli->settings, &cli->arena, &first, &ignored) == 0 &&
-	       first;
+	return key_store_peek(&cli->settings, &cli->arena, &first, &ignored) == 0 && first;
 }
 
 static int step_add_key(struct cli *cli, struct error *err)
@@ -116,7 +113,6 @@ static int step_add_key(struct cli *cli, struct error *err)
 				       has_keys(cli) ? NOTHING : "default", err);
 		if (!name || !strcasecmp(name, NOTHING))
 			return name ? 0 : -1;
-		optind = 0;
 		if (command_key.run(cli, 4, (char *[]){ "key", "add", "--", (char *)name, NULL },
 				    err) == 0) {
 			puts("Copy the key above now, as no command shows it again.");
@@ -136,7 +132,7 @@ static void show_text(const char *label, struct bytes text)
 static int step_run(struct cli *cli, const char *wanted, struct error *err)
 {
 	print_heading(4, "Run a first program");
-	auto_catalog struct catalog *catalog = local_catalog(cli, err);
+	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	auto_json json_object *owner = NULL;
 	struct sample sample;
 	if (!catalog)

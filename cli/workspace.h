@@ -2,7 +2,6 @@
 #pragma once
 
 #include <limits.h>
-#include <stdint.h>
 #include <sys/types.h>
 
 #include "lib/error.h"
@@ -24,12 +23,3 @@ void workspace_close(struct workspace *workspace);
 #define auto_workspace __attribute__((cleanup(workspace_close)))
 /* On SIGINT, SIGTERM or SIGHUP, this child is killed, and the folder is gone before we die. */
 void workspace_set_child(pid_t child);
-
-struct workspace_sweep {
-	int folders, mounts;
-	int64_t bytes;
-};
-
-/* Removes the workspaces whose janitor died too, as in a power cut. */
-[[nodiscard]] int workspace_remove_stale(const char *bundles_dir, struct workspace_sweep *swept,
-					 struct error *err);

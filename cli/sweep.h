@@ -1,0 +1,14 @@
+/* Clearing away what an installation left when nothing could clean up after it. */
+#pragma once
+
+#include <stdint.h>
+
+#include "lib/error.h"
+
+struct sweep {
+	int folders, mounts;
+	int64_t bytes;
+};
+
+/* Removes the workspaces whose janitor died too, as in a power cut. */
+[[nodiscard]] int sweep_workspaces(const char *bundles_dir, struct sweep *swept, struct error *err);
