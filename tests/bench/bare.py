@@ -1,9 +1,7 @@
 """Commands started from a bundle with no sandbox, as the baseline of a benchmark. Needs root."""
 
-import ctypes
 import multiprocessing
 import os
-import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
@@ -11,32 +9,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
-import bundles  # noqa: E402
+from bare_root import bare_root  # noqa: E402
 from harness import bundle_file  # noqa: E402
-
-CLONE_NEWNS = 0x20000
-BASE_ENV = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/box", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
-
-
-def use_private_mounts():
-    """Call it first, so that the host never sees a benchmark's mounts."""
-    if ctypes.CDLL(None).unshare(CLONE_NEWNS) != 0:
-        sys.exit("the benchmarks need root")
-    subprocess.run(["mount", "--make-rslave", "/"], check=True)
 
 
 @contextmanager
 def mounted(name):
-    """The root of a test bundle, with what a box would mount in it, and the bundle's variables."""
-    image = bundle_file(name)
-    with tempfile.TemporaryDirectory() as root:
-        subprocess.run(["mount", "-o", "loop,ro", image, root], check=True)
-        try:
-            script = "mount -t tmpfs none box; mount -t tmpfs none tmp; mount -t proc none proc; mount --bind /dev dev"
-            subprocess.run(["sh", "-ec", script], cwd=root, check=True)
-            yield root, {**BASE_ENV, **bundles.split(image)[1].get("env", {})}
-        finally:
-            subprocess.run(["umount", "--lazy", root], check=True)
+    """The root of a test bundle, and its variables."""
+    with bare_root(bundle_file(name)) as (root, _, env):
+        # Without SHELL, Bash would spend part of its start on looking up the user.
+        yield root, {"SHELL": "/bin/bash", **env}
 
 
 def enter(root, env):

@@ -38,7 +38,6 @@ def time_request(server, count):
 
 
 def main():
-    bare.use_private_mounts()
     with Server() as server, bare.mounted("gcc") as (root, env):
         time_request(server, 10)
         rounds = [

@@ -94,7 +94,6 @@ def main():
     if unknown:
         parser.error(f"unknown: {', '.join(unknown)}")
     peers = {kind: lambda kind=kind, url=url: PEERS[kind](url) for kind, url in options.peer}
-    bare.use_private_mounts()
     print(
         f"| Job | Engine | Median ms, 1 client | Ratio | Jobs a second, {CLIENTS} clients | Ratio |\n"
         + "|---" * 6

@@ -1,11 +1,9 @@
 """Public benchmark programs, and the bare toolchain that Squashbox's verdicts are compared with."""
 
-import json
 import os
 import random
 import shutil
 import signal
-import struct
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from bare_root import bare_root
 from harness import rows
 
 SAMPLE_SIZE = 30
@@ -70,17 +69,6 @@ class Suite:
         return {row["task_id"]: self.assemble(row, solutions[row["task_id"]]) for row in tasks}
 
 
-def read_language(image: Path, name: str) -> Row:
-    """A language's entry in a bundle's trailer, with the bundle's environment merged in."""
-    with image.open("rb") as file:
-        file.seek(-64, os.SEEK_END)
-        manifest_size, read_ahead_size = struct.unpack("<32xQQ16x", file.read())
-        file.seek(-(64 + read_ahead_size + manifest_size), os.SEEK_END)
-        manifest = json.loads(file.read(manifest_size))
-    language = next(entry for entry in manifest["languages"] if entry["id"] == name)
-    return {**language, "env": {**manifest.get("env", {}), **language.get("env", {})}}
-
-
 class BareToolchain:
     """A manifest's commands in a plain chroot of its bundle. None of the engine takes part."""
 
@@ -129,8 +117,7 @@ class BareToolchain:
 
         lists = {"{sources}": [entry], "{args}": [], "{compile_args}": compile_args}
         argv = [part for word in self.language[stage] for part in lists.get(word, [fill(word)])]
-        env = {"HOME": "/box", "LANG": "C.UTF-8", "PATH": "/usr/local/bin:/usr/bin:/bin"}
-        env |= self.language["env"]
+        env = self.language["env"]
         # Threads' stacks are of this size and count as data, so a threaded compiler needs them small.
         stack_kb = limits.get("stack_kb", min(memory_kb, 128_000))
         command = [
@@ -156,22 +143,8 @@ def run_to_end(command: list[str], wall_seconds: int) -> Outcome:
         return Outcome(process.wait() == 0, stdout, stderr)
 
 
-HOLD_MOUNTS = """
-mount -t squashfs -o loop,ro "$1" "$2"
-cd "$2"
-mount -t proc proc proc
-mount --rbind /dev dev
-for folder in box tmp; do mount -t tmpfs -o size=256m tmpfs "$folder"; done
-echo mounted
-cat
-"""
-
-
 @contextmanager
 def bare_toolchain(image: Path, language: str) -> Iterator[BareToolchain]:
-    """Mounts a bundle in a private namespace, which ends when its holder's stdin is closed."""
-    with tempfile.TemporaryDirectory() as point:
-        command = ["unshare", "--mount", "sh", "-ec", HOLD_MOUNTS, "sh", str(image), point]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-            assert holder.stdout and holder.stdout.readline() == b"mounted\n"
-            yield BareToolchain(Path(f"/proc/{holder.pid}/cwd"), read_language(image, language))
+    with bare_root(image) as (root, manifest, env):
+        entry = next(each for each in manifest["languages"] if each["id"] == language)
+        yield BareToolchain(root, {**entry, "env": env | entry.get("env", {})})

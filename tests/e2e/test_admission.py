@@ -6,6 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import host
+import pytest
 from harness import EXECUTE, at_once, program, stdout, wait_until
 
 SPIN = {**program("bash", "while :; do :; done"), "run_timeout": 10000}
@@ -54,26 +55,20 @@ def test_a_full_queue_refuses_its_own_key_and_keys_take_turns(start_server, fron
     assert starts == sorted(starts) and results[-1]["queue_time"] > 0 and result_of(blocker)["verdict"] == "signal"
 
 
-def test_sleepers_lend_their_cpu_up_to_the_number_of_boxes(start_server):
-    server = start_server(max_running=1, max_boxes=4)
-    connections = [server.send("POST", EXECUTE, SLEEP) for _ in range(5)]
-    await_load(server, 4, 1)
-    for connection in connections:
-        connection.close()
-
-
-def test_a_stage_waits_until_its_memory_limit_fits(start_server):
-    server = start_server(total_memory_mb=300)
-    connections = [server.send("POST", EXECUTE, SLEEP) for _ in range(3)]
-    await_load(server, 2, 1)
-    for connection in connections:
-        connection.close()
-
-
-def test_one_stage_runs_however_little_memory_is_spare(start_server):
-    server = start_server(panic_memory_mb=16_000_000, total_memory_mb=1000)
-    connections = [server.send("POST", EXECUTE, SLEEP) for _ in range(2)]
-    await_load(server, 1, 1)
+@pytest.mark.parametrize(
+    ("settings", "running"),
+    [
+        pytest.param({"max_running": 1, "max_boxes": 4}, 4, id="sleepers lend their CPU up to the number of boxes"),
+        pytest.param({"total_memory_mb": 300}, 2, id="a stage waits until its memory limit fits"),
+        pytest.param(
+            {"panic_memory_mb": 16_000_000, "total_memory_mb": 1000}, 1, id="one runs however little is spare"
+        ),
+    ],
+)
+def test_how_many_stages_start(start_server, settings, running):
+    server = start_server(**settings)
+    connections = [server.send("POST", EXECUTE, SLEEP) for _ in range(running + 1)]
+    await_load(server, running, 1)
     for connection in connections:
         connection.close()
 

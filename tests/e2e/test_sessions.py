@@ -6,6 +6,7 @@ import signal
 from contextlib import ExitStack
 from pathlib import Path
 
+import host
 import pytest
 from harness import at_once, wait_until
 from piston_api import SESSION, Session, execute, refusal, start_body
@@ -18,16 +19,8 @@ def with_settings(server, request, **settings):
     return server.with_key(server.add_key(name, "--rate", "none", **settings))
 
 
-def descendants(pid, name):
-    found = []
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        try:
-            for child in children.read_text().split():
-                found += [int(child)] * (Path(f"/proc/{child}/comm").read_text().strip() == name)
-                found += descendants(child, name)
-        except OSError:
-            continue  # It has just ended.
-    return found
+def named_below(pid, name):
+    return [each for each in host.descendants(pid) if host.read(f"/proc/{each}/comm") == f"{name}\n"]
 
 
 def test_one_process_takes_all_input(server):
@@ -142,7 +135,7 @@ def test_stopped_abandoned_and_expired_programs_are_killed(start_server):
     server = start_server(node_name="west-2")
 
     def programs():
-        return descendants(server.process.pid, "cat")
+        return named_below(server.process.pid, "cat")
 
     with Session(server, "bash", WAITS) as session:
         assert session.started["token"].startswith("west-2.")
@@ -187,18 +180,18 @@ def test_a_killed_worker_ends_only_its_own_sessions(start_server):
     server = start_server(processes=2)
 
     def kill_worker_of(launcher):
-        (worker,) = wait_until(lambda: descendants(launcher, "squashbox-work"), "a worker")
+        (worker,) = wait_until(lambda: named_below(launcher, "squashbox-work"), "a worker")
         os.kill(worker, signal.SIGKILL)
         wait_until(lambda: not Path(f"/proc/{worker}").exists(), "the worker to die")
 
     def launchers():
-        workers = descendants(server.process.pid, "squashbox-work")
-        return len(workers) == 2 and [int(Path(f"/proc/{pid}/stat").read_text().split()[3]) for pid in workers]
+        workers = named_below(server.process.pid, "squashbox-work")
+        return len(workers) == 2 and [int(host.status(pid)["PPid"]) for pid in workers]
 
     with Session(server, "bash", WAITS) as session:
         session.wait_for("ready\n")
-        wait_until(lambda: descendants(server.process.pid, "cat"), "the program")
-        other, owner = sorted(wait_until(launchers, "both workers"), key=lambda pid: descendants(pid, "cat"))
+        wait_until(lambda: named_below(server.process.pid, "cat"), "the program")
+        other, owner = sorted(wait_until(launchers, "both workers"), key=lambda pid: named_below(pid, "cat"))
         kill_worker_of(other)
         session.send("alive")
         session.wait_for("ready\nalive")
