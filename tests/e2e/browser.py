@@ -1,0 +1,188 @@
+"""The page in headless Chromium, used as a person would use it. Name this in `pytest_plugins` to get `page`."""
+
+import os
+import re
+import shutil
+import tempfile
+from contextlib import contextmanager
+
+import pytest
+from harness import wait_until
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
+
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server""".split()
+# Chromium itself logs each request that fails, however well the page takes it.
+FAILED_REQUEST = re.compile(r"Failed to load resource: (?:the server responded with a status of (\d+)|net::)")
+
+
+@contextmanager
+def chromium():
+    browser, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not browser or not driver:
+        pytest.fail("install the packages chromium and chromium-driver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = browser
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        for flag in (*FLAGS, f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])):
+            options.add_argument(flag)
+        with webdriver.Chrome(service=Service(driver), options=options) as running:
+            yield running
+
+
+class Page:
+    """Elements go by CSS selector. `failures` has the statuses that the test expects, with 0 for no reply."""
+
+    MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
+
+    def __init__(self, driver):
+        self.driver, self.failures, self.origins = driver, {401}, set()
+        self.resize(1280, 800)
+
+    def open(self, client, view="playground", path="/ui/"):
+        """Loads the page afresh, and connects if the client has a key."""
+        self.origins.add(f"http://127.0.0.1:{client.port}")
+        self.driver.get(f"{client.url}{path}")
+        self.await_text("#key-toggle", "Not connected", "Anonymous")
+        if client.key:
+            self.connect(client.key)
+            self.await_text("#key-toggle", "Connected")
+        return self.go(view)
+
+    def close(self):
+        """Forgets everything, and fails if the console has an error or a warning."""
+        self.script("try { sessionStorage.clear() } catch {}")
+        self.driver.get("about:blank")
+        for origin in self.origins:
+            self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        messages = [entry["message"] for entry in self.driver.get_log("browser")]
+        assert not [text for text in messages if not self.is_expected(text)]
+
+    def is_expected(self, message):
+        failure = FAILED_REQUEST.search(message)
+        return failure and "/ui/" not in message and int(failure[1] or 0) in self.failures
+
+    def script(self, source, *arguments):
+        return self.driver.execute_script(source, *arguments)
+
+    def module(self, name, expression, *arguments):
+        """The value of `expression`, in which `m` is the page's module of that name."""
+        return self.script(f"return import('./{name}.js').then((m) => {expression})", *arguments)
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def click(self, selector):
+        self.find(selector).click()
+
+    def texts(self, selector):
+        return self.script("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
+
+    def text(self, selector):
+        return "".join(self.texts(selector))
+
+    def value(self, selector):
+        return self.find(selector).get_property("value")
+
+    def pairs(self, selector):
+        return dict(zip(self.texts(f"{selector} dt"), self.texts(f"{selector} dd"), strict=True))
+
+    def await_text(self, selector, *choices):
+        try:
+            wait_until(lambda: any(choice in self.text(selector) for choice in choices), choices)
+        except AssertionError as error:
+            raise AssertionError(f"{error} in {selector}, which has {self.text(selector)[-2000:]!r}") from None
+
+    def press(self, *keys):
+        """Types wherever the focus is. A modifier is held to the end of the call."""
+        self.driver.switch_to.active_element.send_keys(*keys)
+
+    def insert(self, text):
+        """As an input method would: at once, and with any character."""
+        self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+
+    def fill(self, selector, text):
+        self.script("const field = document.querySelector(arguments[0]); field.focus(); field.select()", selector)
+        self.insert(text) if text else self.press(Keys.BACKSPACE)
+
+    def go(self, view):
+        if not self.texts(f"body[data-view={view}]"):
+            self.click(f"nav a[href='#{view}']")
+            wait_until(lambda: self.texts(f"body[data-view={view}]"), "the view")
+        return self
+
+    def has_markup(self):
+        return bool(self.texts("img[src=x], main b:not(.legend b), dialog b"))
+
+    def reload(self):
+        self.driver.refresh()
+        self.await_text("#key-toggle", "Connected")
+
+    def connect(self, key):
+        if not self.find("#key").is_displayed():
+            self.click("#key-toggle")
+        self.fill("#key", key)
+        self.press(Keys.ENTER)
+
+    def choose(self, title):
+        """The newest version of a language."""
+        index = next(i for i, text in enumerate(self.texts("#language option")) if text.rpartition(" ")[0] == title)
+        Select(self.find("#language")).select_by_index(index)
+
+    def answer(self, button, text):
+        self.click(button)
+        self.fill("#dialog-text", text)
+        self.press(Keys.ENTER)
+
+    def add_file(self, name, content):
+        self.answer("#file-add", name)
+        self.insert(content)
+
+    def run(self, source=None):
+        """Runs the playground's program to its end, and returns the verdict and the output."""
+        if source is not None:
+            self.fill("#source", source)
+        self.click("#run")
+        wait_until(lambda: self.texts("#run:enabled"), "the run to end")
+        self.settle()
+        return self.text("#verdict"), self.text("#output")
+
+    def settle(self):
+        """Output is drawn by a timer, which fires before one that was set later for longer."""
+        self.script("return new Promise((done) => setTimeout(done, 40))")
+
+    def enter(self, line):
+        self.fill("#line", line)
+        self.press(Keys.ENTER)
+
+    def await_prompt(self):
+        self.await_text("#prompt", "$")
+        self.settle()
+
+    def command(self, line):
+        """Runs a command in the terminal to its end, and returns what it wrote."""
+        self.enter(line)
+        self.await_prompt()
+        return self.text("#transcript").rpartition(f"$ {line}\n")[2]
+
+
+@pytest.fixture(scope="session")
+def driver():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(driver):
+    made = Page(driver)
+    yield made
+    made.close()

@@ -1,0 +1,37 @@
+// Which of the server's runtimes a session needs. Sessions are in Piston's API, where languages have other names.
+
+import { callJson } from "./api.js";
+import { connection } from "./connection.js";
+import { languagesOfFile, starterOf } from "./starters.js";
+import { workspace } from "./workspace.js";
+
+/**
+ * The chosen language if the file may be in it, and otherwise the usual one that is installed.
+ * @param {string} name
+ */
+export function languageOfFile(name) {
+  const candidates = languagesOfFile(name);
+  if (candidates.includes(workspace.language)) return workspace.language;
+  const isInstalled = (/** @type {string} */ id) => connection.languages?.some(({ language }) => language === id);
+  const found = candidates.find(isInstalled) ?? candidates.at(0);
+  if (found) return found;
+  if (name === workspace.project.files[0].name) return workspace.language;
+  throw new Error(`The name ${name} does not tell its language.`);
+}
+
+/**
+ * The `language` and `version` of an execution.
+ * @param {string} id
+ */
+export async function runtimeOf(id) {
+  const { title, session: name = id } = starterOf(id);
+  const wanted = id === workspace.language ? workspace.version : "";
+  /** @type {{language: string, version: string, aliases: string[]}[]} */
+  const all = await callJson(connection.key, "api/v2/runtimes");
+  const runtimes = all.filter(({ language, aliases }) => language === name || aliases.includes(name));
+  const version = runtimes.some((runtime) => runtime.version === wanted) ? wanted : "*";
+  if (runtimes.length) return { language: name, version };
+  if (connection.languages?.some(({ language }) => language === id))
+    throw new Error(`${title} has no sessions. Run it in the playground.`);
+  throw new Error(`${title} is not installed, or this key may not use it.`);
+}
