@@ -48,10 +48,13 @@ def write_caddy(host, key):
     site = host.site
     key.chmod(0o644)
     imports = "".join(f"import {pool.home}/keys/caddy-site.conf\n" for pool in host.pools.values())
+    # Caddy refuses a matcher that has the name of one of the site's.
+    matchers = "".join(f"@{name} path /{name}\n" for name in "page folder missing writes large denied stranger".split())
     own = f"""
         bind 127.0.0.1
         {imports}
         log
+        {matchers}
         @php path *.php
         respond @php "the site's PHP"
         handle_errors {{
