@@ -11,6 +11,7 @@ struct http {
 	struct server *server;
 	const char *method, *path, *query; /* the path has no prefix and no trailing slash */
 	const char *path_rest; /* what follows the path of a route that ends in a slash */
+	const struct dialect *dialect; /* of the route */
 	struct arena arena; /* lasts as long as the request */
 	struct buffer headers; /* more for the reply; see http_add_header */
 	bool replied;

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "fcgi/access.h"
-#include "fcgi/native/native.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
-static const struct route *const tables[] = { native_routes, piston_routes, fusion_routes };
+static const struct dialect *const dialects[] = { &native_dialect, &piston_dialect,
+						  &fusion_dialect };
 
 static int not_found(struct http *http, struct error *err)
 {
@@ -24,25 +24,35 @@ static bool path_matches(const struct route *route, const char *path)
 	       (!path[size] || (size > 1 && route->path[size - 1] == '/'));
 }
 
+static const struct route *find_in_dialect(struct http *http)
+{
+	const char *method = strcmp(http->method, "HEAD") == 0 ? "GET" : http->method;
+	bool knows_path = false;
+	for (const struct route *route = http->dialect->routes; route->path; route++) {
+		if (!path_matches(route, http->path))
+			continue;
+		knows_path = true;
+		http->path_rest = http->path + strlen(route->path);
+		if (!route->method || strcmp(route->method, method) == 0)
+			return route;
+	}
+	return knows_path ? http->dialect->wrong_method : NULL;
+}
+
 static const struct route *find_route(struct http *http)
 {
-	static const struct route unknown = { "",	  "",	     not_found, &native_dialect,
-					      INPUT_NONE, ACCESS_KEY };
-	const char *method = strcmp(http->method, "HEAD") == 0 ? "GET" : http->method;
-	for (size_t i = 0; i < COUNT_OF(tables); i++) {
-		for (const struct route *route = tables[i]; route->path; route++) {
-			if ((!route->method || strcmp(route->method, method) == 0) &&
-			    path_matches(route, http->path)) {
-				http->path_rest = http->path + strlen(route->path);
-				return route;
-			}
-		}
+	static const struct route unknown = { .handle = not_found };
+	for (size_t i = 0; i < COUNT_OF(dialects); i++) {
+		http->dialect = dialects[i];
+		const struct route *route = find_in_dialect(http);
+		if (route)
+			return route;
 	}
+	http->dialect = &native_dialect;
 	return &unknown;
 }
 
-static void refuse(struct http *http, const struct route *route, int status,
-		   const struct error *err)
+static void refuse(struct http *http, int status, const struct error *err)
 {
 	if (status == 401)
 		http_add_header(http, "WWW-Authenticate", "Bearer");
@@ -50,7 +60,7 @@ static void refuse(struct http *http, const struct route *route, int status,
 	if ((status == 429 || status == 503) &&
 	    !strstr(buffer_text(&http->headers), "Retry-After:"))
 		http_add_header(http, "Retry-After", "1");
-	route->dialect->refuse(http, status, err);
+	http->dialect->refuse(http, status, err);
 }
 
 static int status_of(const struct error *err)
@@ -84,29 +94,30 @@ static int await_rate(const struct caller *caller, struct error *err)
 	return 0;
 }
 
-static bool waits_for_rate(const struct route *route)
+static bool waits_for_rate(const struct http *http, const struct route *route)
 {
-	return route->input == INPUT_JOB && route->dialect->waits_for_rate;
+	return route->input == INPUT_JOB && http->dialect->waits_for_rate;
 }
 
-static int64_t queue_depth(const struct route *route, const struct settings *settings)
+static int64_t queue_depth(const struct http *http, const struct route *route)
 {
+	const struct settings *settings = http->caller.settings;
 	if (route->input != INPUT_JOB)
 		return TICKET_NOT_QUEUED;
-	return route->dialect->queue_depth ? route->dialect->queue_depth(settings)
-					   : settings->queue_depth;
+	return http->dialect->queue_depth ? http->dialect->queue_depth(settings)
+					  : settings->queue_depth;
 }
 
 /* The ticket holds the body's share of the budget, so it lasts until the reply is written. */
 static int handle_with_ticket(struct http *http, const struct route *route, struct error *err)
 {
 	struct caller *caller = &http->caller;
-	int64_t depth = queue_depth(route, caller->settings);
+	int64_t depth = queue_depth(http, route);
 	caller->ticket = ticket_open(caller->engine->admission, caller->key,
 				     caller->settings->concurrency, depth, err);
 	if (!caller->ticket)
 		return -1;
-	bool ready = (!waits_for_rate(route) || await_rate(caller, err) == 0) &&
+	bool ready = (!waits_for_rate(http, route) || await_rate(caller, err) == 0) &&
 		     http_read_body(http, err) == 0;
 	int status = ready ? route->handle(http, err) : -1;
 	ticket_close(caller->engine->admission, caller->ticket);
@@ -118,7 +129,7 @@ static int handle_for_key(struct http *http, const struct route *route, struct e
 {
 	if (route->access == ACCESS_ADMIN && !http->caller.settings->admin)
 		return fail_as(err, ERROR_FORBIDDEN, "this route needs an admin key");
-	if (!waits_for_rate(route) && check_rate(http, err) < 0)
+	if (!waits_for_rate(http, route) && check_rate(http, err) < 0)
 		return -1;
 	struct reloading *source = &http->server->engine.catalog;
 	struct reloading_value *catalog = reloading_take(source, err);
@@ -177,6 +188,6 @@ void routes_dispatch(struct http *http)
 		status = keys ? serve_key(http, route, keys->data, &err) : 500;
 	}
 	if (status && !http->replied)
-		refuse(http, route, status, &err);
+		refuse(http, status, &err);
 	reloading_release(&http->server->keys, keys);
 }

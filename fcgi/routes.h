@@ -3,13 +3,6 @@
 
 #include "fcgi/http.h"
 
-/* How one API words a refusal, and when it gets one. */
-struct dialect {
-	void (*refuse)(struct http *http, int status, const struct error *err);
-	bool waits_for_rate; /* a job over its key's rate waits, and is not refused */
-	int64_t (*queue_depth)(const struct settings *settings); /* NULL for the usual setting */
-};
-
 enum route_access {
 	ACCESS_KEY,
 	ACCESS_OPEN,
@@ -27,12 +20,26 @@ struct route {
 	const char *path; /* one that ends in a slash, other than "/", matches all below it */
 	/* Replies, or fails and leaves the reply to the dialect, by the kind of error. */
 	int (*handle)(struct http *http, struct error *err);
-	const struct dialect *dialect;
 	enum route_input input;
 	enum route_access access;
 };
 
-/* Searched in this order. Each ends with an entry that has no path. */
-extern const struct route native_routes[], piston_routes[], fusion_routes[];
+/* The rest may be an input and then an access; without them, it takes no body and needs a key. */
+#define ROUTE(verb, where, ...)                                          \
+	{                                                                \
+		.method = (verb), .path = (where), .handle = __VA_ARGS__ \
+	}
+
+/* One API: its routes, how it words a refusal, and when it gets one. */
+struct dialect {
+	const struct route *routes; /* ends with an entry that has no path */
+	const struct route *wrong_method; /* NULL if that is an unknown route like any other */
+	void (*refuse)(struct http *http, int status, const struct error *err);
+	bool waits_for_rate; /* a job over its key's rate waits, and is not refused */
+	int64_t (*queue_depth)(const struct settings *settings); /* NULL for the usual setting */
+};
+
+/* Searched in this order. */
+extern const struct dialect native_dialect, piston_dialect, fusion_dialect;
 
 void routes_dispatch(struct http *http);

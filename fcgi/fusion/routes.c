@@ -36,10 +36,6 @@ static int64_t queue_depth(const struct settings *settings)
 	return settings->fusion_queue_depth;
 }
 
-static const struct dialect dialect = { .refuse = refuse,
-					.waits_for_rate = true,
-					.queue_depth = queue_depth };
-
 static int ping(struct http *http, [[maybe_unused]] struct error *err)
 {
 	http_reply(http, 200, json_object_new_string("pong"));
@@ -52,18 +48,8 @@ static int wrong_method(struct http *http, [[maybe_unused]] struct error *err)
 	return 0;
 }
 
-#define ROUTE(verb, where, handler, body)                                    \
-	{ .method = (verb),                                                  \
-	  .path = (where),                                                   \
-	  .handle = (handler),                                               \
-	  .dialect = &dialect,                                               \
-	  .input = (body) },                                                 \
-	{                                                                    \
-		.path = (where), .handle = wrong_method, .dialect = &dialect \
-	}
-
 /* Every POST takes a place in the queue, so that one over its key's rate waits. */
-const struct route fusion_routes[] = {
+static const struct route routes[] = {
 	ROUTE("POST", "/run_code", fusion_run_code, INPUT_JOB),
 	ROUTE("POST", "/run_jupyter", fusion_run_jupyter, INPUT_JOB),
 	ROUTE("POST", "/submit", fusion_submit, INPUT_JOB),
@@ -72,7 +58,15 @@ const struct route fusion_routes[] = {
 	ROUTE("POST", "/get_prompt_by_id", fusion_get_prompt, INPUT_JOB),
 	ROUTE("POST", "/get_metrics", fusion_get_metrics, INPUT_JOB),
 	ROUTE("POST", "/get_metrics_function", fusion_get_metrics_function, INPUT_JOB),
-	ROUTE("GET", "/list_datasets", fusion_list_datasets, INPUT_NONE),
-	ROUTE("GET", "/v1/ping", ping, INPUT_NONE),
+	ROUTE("GET", "/list_datasets", fusion_list_datasets),
+	ROUTE("GET", "/v1/ping", ping),
 	{ 0 },
+};
+
+const struct dialect fusion_dialect = {
+	.routes = routes,
+	.wrong_method = &(const struct route){ .handle = wrong_method },
+	.refuse = refuse,
+	.waits_for_rate = true,
+	.queue_depth = queue_depth,
 };

@@ -38,7 +38,7 @@ static const char *framework_code(const struct error *err)
 				       : NULL;
 }
 
-static void refuse(struct http *http, int status, const struct error *err)
+void native_refuse_error(struct http *http, int status, const struct error *err)
 {
 	json_object *reply = json_object_new_object();
 	json_add_int(reply, "statusCode", status);
@@ -50,5 +50,3 @@ static void refuse(struct http *http, int status, const struct error *err)
 	json_add_text(reply, "message", err->text);
 	http_reply(http, status, reply);
 }
-
-const struct dialect native_dialect = { .refuse = refuse };

@@ -37,26 +37,21 @@ static int no_package_changes(struct http *http, struct error *err)
 		       "`squashbox install LANGUAGE` and `squashbox uninstall LANGUAGE`");
 }
 
-static const struct dialect dialect = { .refuse = refuse };
-
-#define ROUTE(method, path, handler, input)                        \
-	{                                                          \
-		method, path, handler, &dialect, input, ACCESS_KEY \
-	}
-
-const struct route piston_routes[] = {
+static const struct route routes[] = {
 	ROUTE("POST", "/api/v2/execute", piston_execute, INPUT_JOB),
-	ROUTE("GET", "/api/v2/runtimes", piston_runtimes, INPUT_NONE),
-	ROUTE("GET", "/api/v2/packages", piston_packages, INPUT_NONE),
-	ROUTE("POST", "/api/v2/packages", no_package_changes, INPUT_NONE),
-	ROUTE("DELETE", "/api/v2/packages", no_package_changes, INPUT_NONE),
-	ROUTE("GET", "/api/v2/session", piston_session_poll, INPUT_NONE),
+	ROUTE("GET", "/api/v2/runtimes", piston_runtimes),
+	ROUTE("GET", "/api/v2/packages", piston_packages),
+	ROUTE("POST", "/api/v2/packages", no_package_changes),
+	ROUTE("DELETE", "/api/v2/packages", no_package_changes),
+	ROUTE("GET", "/api/v2/session", piston_session_poll),
 	ROUTE("POST", "/api/v2/session", piston_session_act, INPUT_JSON),
-	ROUTE(NULL, "/api/v2/connect", no_websocket, INPUT_NONE),
+	ROUTE(NULL, "/api/v2/connect", no_websocket),
 	/* Clients of the hosted service have its prefix built in. */
 	ROUTE("POST", "/api/v2/piston/execute", piston_execute, INPUT_JOB),
-	ROUTE("GET", "/api/v2/piston/runtimes", piston_runtimes, INPUT_NONE),
-	ROUTE(NULL, "/api/v2/", not_found, INPUT_NONE),
-	ROUTE("GET", "/", piston_banner, INPUT_NONE),
+	ROUTE("GET", "/api/v2/piston/runtimes", piston_runtimes),
+	ROUTE(NULL, "/api/v2/", not_found),
+	ROUTE("GET", "/", piston_banner),
 	{ 0 },
 };
+
+const struct dialect piston_dialect = { .routes = routes, .refuse = refuse };
