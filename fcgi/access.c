@@ -1,9 +1,11 @@
 #include "fcgi/access.h"
 
+#include <inttypes.h>
 #include <sodium.h>
 #include <string.h>
 
 #include "lib/scope.h"
+#include "lib/units.h"
 
 #define MIN_SECRET_SIZE 32
 
@@ -54,6 +56,15 @@ bool access_has_secret(const struct http *http)
 	const char *sent = http_param(http, "SQUASHBOX_SECRET");
 	size_t size = strlen(http->server->secret);
 	return strlen(sent) == size && sodium_memcmp(sent, http->server->secret, size) == 0;
+}
+
+bool access_within_rate(struct http *http, const char *name, int64_t rate)
+{
+	int64_t wait_us = admission_pace(http->server->engine.admission, name, rate);
+	if (wait_us)
+		http_add_header(http, "Retry-After", "%" PRId64,
+				(wait_us + US_PER_S - 1) / US_PER_S);
+	return !wait_us;
 }
 
 bool access_allow_origin(struct http *http)

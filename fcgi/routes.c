@@ -75,11 +75,8 @@ static int status_of(const struct error *err)
 static int check_rate(struct http *http, struct error *err)
 {
 	const struct caller *caller = &http->caller;
-	int64_t wait_us =
-		admission_pace(caller->engine->admission, caller->key, caller->settings->rate);
-	if (!wait_us)
+	if (access_within_rate(http, caller->key, caller->settings->rate))
 		return 0;
-	http_add_header(http, "Retry-After", "%" PRId64, (wait_us + US_PER_S - 1) / US_PER_S);
 	return fail_as(err, ERROR_BUSY, "this key may send %" PRId64 " requests a minute",
 		       caller->settings->rate);
 }

@@ -45,14 +45,15 @@ static void read_tests(struct reader *reader, const struct place *list,
 		       struct native_request *request)
 {
 	int faults_before = reader->faults;
-	size_t count = reader_count(reader, list, reader->settings->max_tests);
+	size_t count;
+	struct test *tests =
+		reader_list(reader, list, reader->settings->max_tests, sizeof *tests, &count);
 	/* Otherwise a client that lost its tests would see every program accepted. */
 	if (!count && reader->faults == faults_before)
 		reader_fault(reader, list, NULL, "must have at least one test");
-	struct test *tests = count ? reader_allocate(reader, count, sizeof *tests) : NULL;
 	request->judging.tests = tests;
-	request->judging.count = tests ? count : 0;
-	for (size_t i = 0; i < request->judging.count; i++) {
+	request->judging.count = count;
+	for (size_t i = 0; i < count; i++) {
 		struct place item = place_item(list, i);
 		read_test(reader, &item, request, &tests[i]);
 	}

@@ -69,9 +69,8 @@ static void read_file(struct reader *reader, const struct place *place, struct j
 void read_files(struct reader *reader, const struct place *object, struct job_files *files)
 {
 	struct place list = place_field(object, "files");
-	size_t count = reader_count(reader, &list, reader->settings->max_files);
-	files->items = count ? reader_allocate(reader, count, sizeof *files->items) : NULL;
-	files->count = files->items ? count : 0;
+	files->items = reader_list(reader, &list, reader->settings->max_files, sizeof *files->items,
+				   &files->count);
 	for (size_t i = 0; i < files->count; i++) {
 		struct place item = place_item(&list, i);
 		read_file(reader, &item, &files->items[i]);

@@ -98,23 +98,28 @@ bool reader_has(struct reader *reader, const struct place *place, json_type type
 	return false;
 }
 
-size_t reader_count(struct reader *reader, const struct place *place, int64_t max_count)
-{
-	if (!reader_has(reader, place, json_type_array, false))
-		return 0;
-	size_t count = json_object_array_length(place->value);
-	if ((int64_t)count <= max_count)
-		return count;
-	reader_fault(reader, place, NULL, "must have at most %" PRId64 " items", max_count);
-	return 0;
-}
-
 void *reader_allocate(struct reader *reader, size_t count, size_t size)
 {
 	void *memory = arena_array(reader->arena, count, size);
 	if (!memory && !reader->faults++)
 		error_set(&reader->first, ERROR_SYSTEM, 0, "out of memory");
 	return memory;
+}
+
+void *reader_list(struct reader *reader, const struct place *place, int64_t max_count,
+		  size_t item_size, size_t *count)
+{
+	*count = 0;
+	if (!reader_has(reader, place, json_type_array, false))
+		return NULL;
+	size_t length = json_object_array_length(place->value);
+	if ((int64_t)length > max_count) {
+		reader_fault(reader, place, NULL, "must have at most %" PRId64 " items", max_count);
+		return NULL;
+	}
+	void *items = length ? reader_allocate(reader, length, item_size) : NULL;
+	*count = items ? length : 0;
+	return items;
 }
 
 static void read_text_at(struct reader *reader, const struct place *place, bool required,
@@ -197,8 +202,9 @@ void read_arguments(struct reader *reader, const struct place *object, const cha
 		    struct strings *out)
 {
 	struct place place = place_field(object, field);
-	size_t count = reader_count(reader, &place, reader->settings->max_args);
-	const char **items = count ? reader_allocate(reader, count, sizeof *items) : NULL;
+	size_t count;
+	const char **items =
+		reader_list(reader, &place, reader->settings->max_args, sizeof *items, &count);
 	if (!items)
 		return;
 	for (size_t i = 0; i < count; i++) {

@@ -33,10 +33,11 @@ struct place place_item(const struct place *array, size_t index);
 void reader_adopt(struct reader *reader, const struct place *place, const struct error *err);
 /* Whether the value is there and has that type. json_type_double takes integers too. */
 bool reader_has(struct reader *reader, const struct place *place, json_type type, bool required);
-/* The length of an array of at most `max_count` items, or 0. */
-size_t reader_count(struct reader *reader, const struct place *place, int64_t max_count);
 /* Zeroed memory that lasts as long as the request. NULL is recorded as a fault. */
 void *reader_allocate(struct reader *reader, size_t count, size_t size);
+/* Such memory for each item of an array of at most `max_count`; or else NULL, and a count of 0. */
+void *reader_list(struct reader *reader, const struct place *place, int64_t max_count,
+		  size_t item_size, size_t *count);
 
 /* These read a field of `object`. */
 void read_text(struct reader *reader, const struct place *object, const char *field,

@@ -21,9 +21,8 @@ static void read_limits(struct reader *reader, const struct place *body, struct 
 static void read_fetch(struct reader *reader, const struct place *body, struct strings *fetch)
 {
 	struct place list = place_field(body, "fetch_files");
-	size_t count = reader_count(reader, &list, reader->settings->max_files);
-	fetch->items = count ? reader_allocate(reader, count, sizeof *fetch->items) : NULL;
-	fetch->count = fetch->items ? count : 0;
+	fetch->items = reader_list(reader, &list, reader->settings->max_files, sizeof *fetch->items,
+				   &fetch->count);
 	for (size_t i = 0; i < fetch->count; i++) {
 		struct place item = place_item(&list, i);
 		struct error err;

@@ -219,10 +219,8 @@ static int take_references(struct session_job *self, const struct http *http, st
 
 static int check_start_rate(struct http *http, const char *user, int64_t rate, struct error *err)
 {
-	int64_t wait_us = admission_pace(http->server->engine.admission, user, rate);
-	if (!wait_us)
+	if (access_within_rate(http, user, rate))
 		return 0;
-	http_add_header(http, "Retry-After", "%" PRId64, (wait_us + US_PER_S - 1) / US_PER_S);
 	return fail_as(err, ERROR_BUSY, "each user may start %" PRId64 " sessions a minute", rate);
 }
 
