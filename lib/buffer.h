@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Bytes that something else owns. */
 struct bytes {
@@ -25,6 +26,11 @@ void buffer_append_text(struct buffer *buffer, const char *text);
 [[gnu::format(printf, 2, 3)]] void buffer_printf(struct buffer *buffer, const char *format, ...);
 void buffer_truncate(struct buffer *buffer, size_t size);
 void buffer_free(struct buffer *buffer);
+
+static inline struct bytes text_bytes(const char *text)
+{
+	return (struct bytes){ text, strlen(text) };
+}
 
 static inline const char *buffer_text(const struct buffer *buffer)
 {

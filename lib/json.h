@@ -47,6 +47,19 @@ static inline void json_release(json_object **value)
 
 struct bytes json_bytes(json_object *string);
 
+/* The length of an array; 0 for anything else. */
+static inline size_t json_count(json_object *list)
+{
+	return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+/* Follows a path such as "labels.entry_point". Returns NULL if it leads nowhere. */
+json_object *json_at(json_object *object, const char *path);
+/* Puts `value`, which it takes over, at the end of a path, and makes the objects on the way. */
+void json_put_at(json_object *object, const char *path, json_object *value);
+/* `fallback`, unless there is a string at the end of the path. */
+const char *json_text_at(json_object *object, const char *path, const char *fallback);
+
 /* Each adds a field to `object`, or an item to an array if `field` is NULL. Text is repaired to
  * valid UTF-8, and a NULL text becomes null. json_add takes over `value`, and returns it. */
 json_object *json_add(json_object *object, const char *field, json_object *value);

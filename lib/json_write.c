@@ -31,7 +31,7 @@ void json_add_bytes(json_object *object, const char *field, struct bytes data,
 void json_add_text(json_object *object, const char *field, const char *text)
 {
 	if (text)
-		json_add_bytes(object, field, (struct bytes){ text, strlen(text) }, ENCODING_UTF8);
+		json_add_bytes(object, field, text_bytes(text), ENCODING_UTF8);
 	else
 		json_add(object, field, NULL);
 }

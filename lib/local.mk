@@ -16,6 +16,7 @@ libsquashbox_a_SOURCES += \
 	lib/json.h \
 	lib/json_fields.c \
 	lib/json_parse.c \
+	lib/json_path.c \
 	lib/json_write.c \
 	lib/keys.c \
 	lib/keys.h \

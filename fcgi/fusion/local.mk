@@ -5,7 +5,9 @@ libsquashbox_a_SOURCES += \
 	fcgi/fusion/datasets/blocks.h \
 	fcgi/fusion/datasets/contests.c \
 	fcgi/fusion/datasets/contests.h \
+	fcgi/fusion/datasets/contests_output.c \
 	fcgi/fusion/datasets/cruxeval.c \
+	fcgi/fusion/datasets/custom_extract.c \
 	fcgi/fusion/datasets/dataset.c \
 	fcgi/fusion/datasets/dataset.h \
 	fcgi/fusion/datasets/extract.c \

@@ -4,12 +4,6 @@
 #include "engine/parcel.h"
 #include "lib/json.h"
 
-/* The length of an array; 0 for anything else. */
-static inline size_t json_count(json_object *list)
-{
-	return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-}
-
 /* Decodes an object of base64 texts, which may be NULL, into `files` from index 1 on. Index 0 is
  * left for the entry file, and there is room for `spare` more. Of two files with one name, the
  * later stays. */

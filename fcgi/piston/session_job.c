@@ -53,7 +53,7 @@ static void enter_phase(struct session_job *self, enum session_phase phase)
 
 static void notice(struct session_job *self, const char *text)
 {
-	session_write(&self->session, EVENT_SYSTEM, (struct bytes){ text, strlen(text) });
+	session_write(&self->session, EVENT_SYSTEM, text_bytes(text));
 }
 
 static void on_started(void *context, enum stage_kind kind)
@@ -171,7 +171,7 @@ static int detach_from_body(struct session_job *self, struct error *err)
 	for (size_t i = 0; kept && i < job->program.files.count; i++)
 		kept = keep_bytes(&self->arena, &job->program.files.items[i].content, &room);
 	for (size_t i = 0; kept && i < job->args.count; i++) {
-		struct bytes text = { job->args.items[i], strlen(job->args.items[i]) };
+		struct bytes text = text_bytes(job->args.items[i]);
 		kept = keep_bytes(&self->arena, &text, &room);
 		job->args.items[i] = text.data;
 	}

@@ -22,13 +22,6 @@ static inline void task_free(struct task *task)
 }
 #define auto_task __attribute__((cleanup(task_free)))
 
-/* Follows a path such as "labels.entry_point". Returns NULL if it leads nowhere. */
-json_object *json_at(json_object *object, const char *path);
-/* Puts `value`, which it takes over, at the end of a path, and makes the objects on the way. */
-void json_put_at(json_object *object, const char *path, json_object *value);
-/* `fallback`, unless there is a string at the end of the path. */
-const char *json_text_at(json_object *object, const char *path, const char *fallback);
-
 /* These fail the task if the row lacks the column. */
 json_object *task_column(struct task *task, const char *path, json_type type);
 const char *task_text(struct task *task, const char *path);

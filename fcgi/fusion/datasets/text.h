@@ -50,11 +50,6 @@ static inline bool text_starts_with(const char *text, const char *start)
 	return strncmp(text, start, strlen(start)) == 0;
 }
 
-static inline struct bytes text_bytes(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
-
 /* Patterns are PCRE2's, and match bytes. */
 
 /* Sets `found`, which may be NULL, to the part of `text` that the first group of the first match
