@@ -1,5 +1,6 @@
 #include "fcgi/fusion/body.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -74,6 +75,12 @@ static bool read_flag(json_object *value, bool *truth)
 	return false;
 }
 
+/* A refusal quotes the body, and JSON has no word for infinity. */
+static json_object *new_finite(double number)
+{
+	return json_object_new_double(fmax(fmin(number, DBL_MAX), -DBL_MAX));
+}
+
 /* Replaces the field by its value in the rule's type, if it has one. */
 static bool convert(const struct check *check, json_object *object, const struct field_rule *rule,
 		    json_object *value)
@@ -85,7 +92,7 @@ static bool convert(const struct check *check, json_object *object, const struct
 	case FIELD_INTEGER:
 		return read_number(value, &number) &&
 		       (rule->type == FIELD_NUMBER || number == floor(number)) &&
-		       json_add(object, rule->name, json_object_new_double(number));
+		       json_add(object, rule->name, new_finite(number));
 	case FIELD_FLAG:
 		return read_flag(value, &truth) &&
 		       json_add(object, rule->name, json_object_new_boolean(truth));
