@@ -3,6 +3,8 @@ TESTS = $(check_PROGRAMS)
 AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 LDADD += $(CMOCKA_LIBS)
 
+include tests/fuzz/local.mk
+
 if !HAVE_CMOCKA
 check-local:
 	@echo 'cmocka is missing; install the package libcmocka-dev, and run configure again' >&2; false

@@ -1,0 +1,73 @@
+/* Finding code in a model's answer. The input is a line with the language, and then the answer. */
+#include "tests/fuzz/fuzz.h"
+
+#include "fcgi/fusion/datasets/extract.h"
+#include "fcgi/fusion/datasets/source.h"
+#include "lib/utf8.h"
+
+static void check_round_trip(struct scratch *scratch, const char *code, const char *target)
+{
+	const char *answer = text_join(scratch, "So:\n" FENCE "x\n", code, ";\n" FENCE "\nDone.");
+	if (!strstr(code, FENCE))
+		require(!strcmp(extract_default(scratch, answer, target, (struct blocks){ 0 }),
+				text_join(scratch, code, ";")));
+}
+
+static void check_extraction(struct scratch *scratch, const char *answer, const char *target)
+{
+	const char *kinds[2];
+	const char *found[] = {
+		extract_default(scratch, answer, target, (struct blocks){ 0 }),
+		extract_v1(scratch, answer, target),
+		extract_v2(scratch, answer, target, (struct extraction_rules){ true, false, true },
+			   &kinds[0]),
+		extract_v2(scratch, answer, target, (struct extraction_rules){ false, true, false },
+			   &kinds[1]),
+		extract_natural_python(scratch, answer),
+		source_merge_go_imports(scratch, answer),
+	};
+	fuzz_accepted += *found[0] != 0;
+	for (size_t i = 0; i < COUNT_OF(found); i++)
+		require(utf8_is_valid(text_bytes(found[i])) || !utf8_is_valid(text_bytes(answer)));
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		require(text_is_among(kinds[i], "empty fenced incomplete_fenced heuristic"));
+	if (blocks_closed(scratch, answer).count)
+		require(strstr(answer, found[0]));
+}
+
+/* The names come from the answer, and reach a box with no further check. */
+static void check_java_files(struct scratch *scratch, const char *answer)
+{
+	struct job_files files = source_split_java(scratch, extract_natural_java(scratch, answer));
+	struct error err;
+	for (size_t i = 0; !scratch->failed && i < files.count; i++) {
+		const char *name = files.items[i].name, *tidy;
+		require(file_name_check(&scratch->arena, text_bytes(name), &tidy, &err) == 0);
+		require(!strchr(name, '/'));
+	}
+	size_t culprit;
+	require(scratch->failed || files_check(files, &culprit, &err) == 0);
+}
+
+/* No text may end its literal early, which would make the rest of it code. */
+static void check_literal(struct scratch *scratch, const char *text)
+{
+	const char *literal = source_python_literal(scratch, text), *end = literal + 1;
+	while (*end && *end != *literal && *end != '\n' && *end != '\r')
+		end += *end == '\\' ? 2 : 1;
+	require(*end == *literal && !end[1]);
+	const char *equals = source_find_equals(text);
+	require(!equals || text_starts_with(equals, "=="));
+}
+
+void fuzz_extraction(struct bytes input)
+{
+	__attribute__((cleanup(scratch_free))) struct scratch scratch = { 0 };
+	const char *target = take_line(&input, &scratch.arena);
+	const char *answer = text_copy(&scratch, input.data, input.size);
+	check_literal(&scratch, answer);
+	check_round_trip(&scratch, answer, target);
+	check_extraction(&scratch, answer, target);
+	check_java_files(&scratch, answer);
+	require(!scratch.failed || (scratch.error.kind != ERROR_SYSTEM && *scratch.error.text));
+}

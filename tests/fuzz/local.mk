@@ -1,0 +1,34 @@
+# All targets are in one program, with either libFuzzer's main or one that replays the corpora.
+fuzz_sources = \
+	tests/fuzz/boxes.c \
+	tests/fuzz/boxes.h \
+	tests/fuzz/client.c \
+	tests/fuzz/client.h \
+	tests/fuzz/extraction.c \
+	tests/fuzz/fuzz.c \
+	tests/fuzz/fuzz.h \
+	tests/fuzz/launcher.c \
+	tests/fuzz/manifest.c \
+	tests/fuzz/requests.c \
+	tests/fuzz/requirements.c \
+	tests/fuzz/stores.c \
+	tests/fuzz/targets.def \
+	tests/fuzz/text.c \
+	tests/fuzz/versions.c \
+	tests/fuzz/worker.c \
+	tests/fuzz/worker.h
+
+# Each has a WRAP in one of those files.
+fuzz_wraps = -Wl,--wrap=FCGX_Accept_r,--wrap=FCGX_Finish_r,--wrap=connect,--wrap=message_send \
+	-Wl,--wrap=randombytes_buf,--wrap=server_start_thread,--wrap=sessions_open
+
+check_PROGRAMS += tests/fuzz/replay
+tests_fuzz_replay_SOURCES = $(fuzz_sources) tests/fuzz/replay.c
+tests_fuzz_replay_LDADD = $(LDADD) $(FCGI_LIBS)
+tests_fuzz_replay_LDFLAGS = $(AM_LDFLAGS) $(fuzz_wraps)
+
+# tests/fuzz/run builds this one, with clang.
+EXTRA_PROGRAMS = tests/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = $(fuzz_sources) tests/fuzz/libfuzzer.c tests/fuzz/mutator.c
+tests_fuzz_fuzzer_LDADD = $(tests_fuzz_replay_LDADD)
+tests_fuzz_fuzzer_LDFLAGS = $(tests_fuzz_replay_LDFLAGS) -fsanitize=fuzzer
