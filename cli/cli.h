@@ -44,3 +44,5 @@ int cli_help(const char *name);
 [[nodiscard]] int cli_print_json(json_object *value, struct error *err);
 /* Prints an error on standard error. */
 void cli_report(const struct error *err);
+/* The same for what does not stop the command. The text may be anyone's. */
+[[gnu::format(printf, 1, 2)]] void cli_warn(const char *format, ...);

@@ -31,14 +31,24 @@ static bool fits_index(const char *id)
 	return strlen(id) <= MAX_ID_BYTES && !strpbrk(id, "\t\n");
 }
 
+/* Some benchmarks number their rows by position alone. But a task_id that is a number would then
+ * find another row than its own. */
+static json_object *make_id(json_object *row, size_t position)
+{
+	json_object *own = json_at(row, "task_id");
+	const char *text = own ? json_object_get_string(own) : "";
+	return *text && !text[strspn(text, "0123456789")]
+		       ? json_object_get(own)
+		       : json_object_new_int64((int64_t)position);
+}
+
 static int check_row(const struct import *import, json_object *row, struct error *err)
 {
 	int64_t budget = STORE_MAX_ROW_VALUES / 2;
 	if (dataset_adopt_row(import->dataset, row, &budget, err) < 0)
 		return -1;
-	/* Some benchmarks number their rows by position alone. */
 	if (!dataset_row_id(import->dataset, row) && !json_at(row, "id"))
-		json_add_int(row, "id", (int64_t)import->count);
+		json_add(row, "id", make_id(row, import->count));
 	auto_task struct task task = { .dataset = import->dataset,
 				       .config = import->config,
 				       .row = row };
@@ -136,10 +146,9 @@ static int write_index(const struct import *import, struct error *err)
 	for (size_t i = 0; i < import->count; i++)
 		fprintf(import->file, "%s\t%s\t%" PRId64 " %" PRId64 "\n", rows[i].entry.id,
 			rows[i].entry.alias, rows[i].entry.offset, rows[i].entry.size);
-	if (fseeko(import->file, 0, SEEK_SET) == 0)
-		write_header(import, offset);
-	else
+	if (fseeko(import->file, 0, SEEK_SET) < 0)
 		return fail_errno(err, "write the dataset");
+	write_header(import, offset);
 	bool failed = fflush(import->file) != 0 || ferror(import->file) ||
 		      fsync(fileno(import->file)) < 0;
 	return failed ? fail_errno(err, "write the dataset") : 0;

@@ -1,5 +1,6 @@
 #include "cli/dataset_reader.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,10 +14,18 @@ static int next_byte(struct row_reader *reader)
 	return byte;
 }
 
+/* Files that were joined have a byte-order mark before any row. */
+static bool is_filler(struct row_reader *reader, int byte)
+{
+	if (byte == 0xef && next_byte(reader) == 0xbb)
+		return next_byte(reader) == 0xbf;
+	return byte > 0 && strchr(" \t\r\n", byte);
+}
+
 static int next_sign(struct row_reader *reader)
 {
 	int byte;
-	while ((byte = next_byte(reader)) > 0 && strchr(" \t\r\n", byte))
+	while (is_filler(reader, byte = next_byte(reader)))
 		continue;
 	reader->line = reader->newlines + 1;
 	return byte;
@@ -25,14 +34,16 @@ static int next_sign(struct row_reader *reader)
 int row_reader_open(struct row_reader *reader, const char *path, struct error *err)
 {
 	bool is_stdin = strcmp(path, "-") == 0;
-	*reader = (struct row_reader){ .file = is_stdin ? gzdopen(STDIN_FILENO, "rb")
-							: gzopen(path, "rbe"),
+	/* zlib closes what it is given, and the next file to be opened must not become descriptor
+	 * 0. */
+	auto_close int file = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				       : open(path, O_RDONLY | O_CLOEXEC);
+	*reader = (struct row_reader){ .file = file < 0 ? NULL : gzdopen(file, "rb"),
 				       .path = is_stdin ? "standard input" : path };
 	if (!reader->file)
 		return fail_errno(err, "open %s", path);
+	take_fd(&file);
 	int first = next_sign(reader);
-	if (first == 0xef && next_byte(reader) == 0xbb && next_byte(reader) == 0xbf)
-		first = next_sign(reader);
 	if (first == 0xff || first == 0xfe || first == 0)
 		return fail_invalid(err, "%s is not UTF-8; if it is UTF-16, convert it with iconv",
 				    reader->path);
@@ -53,6 +64,12 @@ static int check_stream(struct row_reader *reader, struct error *err)
 				      strrchr(message, ':') ? strrchr(message, ':') + 2 : message);
 }
 
+static bool ends_with(const struct buffer *text, const char *word)
+{
+	size_t size = strlen(word);
+	return text->size >= size && memcmp(text->data + text->size - size, word, size) == 0;
+}
+
 /* Copies from an opening brace to the one that closes it, and leaves the rest to the parser. */
 static int copy_object(struct row_reader *reader, struct buffer *text, struct error *err)
 {
@@ -67,6 +84,9 @@ static int copy_object(struct row_reader *reader, struct buffer *text, struct er
 		if (text->size >= STORE_MAX_ROW_BYTES || text->failed)
 			return fail_invalid(err, "the row is too large, or does not end");
 		buffer_append(text, &(char){ (char)byte }, 1);
+		if (!quoted && (ends_with(text, "NaN") || ends_with(text, "Infinity")))
+			return fail_invalid(
+				err, "not valid JSON: write null for Python's NaN and Infinity");
 		quoted ^= byte == '"' && !escaped;
 		escaped = byte == '\\' && !escaped;
 		depth += quoted ? 0 : (byte == '{') - (byte == '}');

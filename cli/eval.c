@@ -1,14 +1,16 @@
 /* squashbox eval */
 #include <getopt.h>
 
-#include "cli/dataset_reader.h"
 #include "cli/delegate.h"
-#include "cli/eval_run.h"
+#include "cli/eval_samples.h"
 #include "cli/store.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
 #define MAX_JOBS 1000
+#define CONFIG_FIELDS                                                          \
+	"dataset_type language locale is_fewshot compile_timeout run_timeout " \
+	"custom_extract_logic extra"
 
 struct eval_options {
 	const char *config, *output;
@@ -16,36 +18,46 @@ struct eval_options {
 	int64_t jobs;
 };
 
-static bool read_count(const char **text, int64_t *number)
+static int read_ks(const char *list, struct ks *ks, struct error *err)
 {
-	char *end;
-	*number = strtoll(*text, &end, 10);
-	*text = end;
-	return *number > 0 && *number <= INT32_MAX;
+	ks->count = 0;
+	for (size_t size; (size = settings_next_item(&list)); list += size) {
+		char *end;
+		int64_t k = strtoll(list, &end, 10);
+		if (end != list + size || k < 1 || k > INT32_MAX || ks->count == SCORES_MAX_KS)
+			break;
+		size_t place = 0;
+		while (place < ks->count && ks->items[place] != k)
+			place++;
+		ks->items[place] = k;
+		ks->count += place == ks->count;
+	}
+	if (*list || !ks->count)
+		return fail_invalid(err, "--k takes up to %d numbers above 0, such as 1,10,100",
+				    SCORES_MAX_KS);
+	return 0;
 }
 
-static int read_ks(const char *text, struct ks *ks, struct error *err)
-{
-	for (ks->count = 0; ks->count < SCORES_MAX_KS && read_count(&text, &ks->items[ks->count++]);
-	     text++)
-		if (*text != ',')
-			return *text ? fail_invalid(err,
-						    "--k takes numbers with commas between them")
-				     : 0;
-	return fail_invalid(err, "--k takes up to %d numbers above 0, such as 1,10,100",
-			    SCORES_MAX_KS);
-}
-
+/* A field that is ignored changes the scores in silence. */
 static int check_config(const char *config, struct error *err)
 {
 	auto_buffer struct buffer text = { 0 };
-	auto_json json_object *value = NULL;
+	auto_json json_object *fields = NULL;
 	buffer_append_text(&text, config);
-	if (json_parse(&text, 10000, 16, &value, err) < 0)
+	if (json_parse(&text, 10000, 16, &fields, err) < 0)
 		return fail_context(err, "--config");
-	return json_object_is_type(value, json_type_object)
-		       ? 0
-		       : fail_invalid(err, "--config must be a JSON object");
+	if (!json_object_is_type(fields, json_type_object))
+		return fail_invalid(err, "--config must be a JSON object");
+	json_object_object_foreach (fields, name, value) {
+		if (!text_is_among(name, CONFIG_FIELDS))
+			cli_warn("--config: %s is ignored; a benchmark's own options go inside "
+				 "\"extra\"",
+				 name);
+		else if (strstr(name, "_timeout") && json_object_is_type(value, json_type_string) &&
+			 json_object_get_double(value) <= 0)
+			return fail_invalid(err, "--config: %s must be a number of seconds", name);
+	}
+	return 0;
 }
 
 static int read_option(int option, struct eval_options *chosen, char **argv, struct error *err)
@@ -54,7 +66,7 @@ static int read_option(int option, struct eval_options *chosen, char **argv, str
 	switch (option) {
 	case 'c':
 		chosen->config = text;
-		return check_config(text, err);
+		return 0;
 	case 'o':
 		chosen->output = text;
 		return 0;
@@ -67,50 +79,6 @@ static int read_option(int option, struct eval_options *chosen, char **argv, str
 	}
 }
 
-static const struct store_entry *task_of(const struct dataset *dataset, json_object *sample)
-{
-	const char *id = json_object_get_string(json_at(sample, "task_id"));
-	return id ? stored_find(&dataset->store, id) : NULL;
-}
-
-static int check_sample(const struct dataset *dataset, json_object *sample, struct error *err)
-{
-	const char *id = json_object_get_string(json_at(sample, "task_id"));
-	if (!id || !json_text_at(sample, "completion", NULL))
-		return fail_invalid(err,
-				    "a sample needs a task_id, and a completion that is a string");
-	return task_of(dataset, sample)
-		       ? 0
-		       : fail_invalid(err, "%s has no task %.200s", dataset->name, id);
-}
-
-/* All are checked before the first runs. */
-static int read_samples(const char *path, struct evaluation *evaluation, struct arena *arena,
-			struct error *err)
-{
-	auto_row_reader struct row_reader reader = { 0 };
-	if (row_reader_open(&reader, path, err) < 0)
-		return -1;
-	json_object *sample;
-	for (int found; (found = row_reader_next(&reader, &sample, err));) {
-		if (found < 0 || !json_add(evaluation->samples, NULL, sample))
-			return found < 0 ? -1 : fail_memory(err);
-		if (check_sample(evaluation->dataset, sample, err) < 0)
-			return row_reader_blame(&reader, err);
-	}
-	size_t count = json_count(evaluation->samples);
-	if (!count)
-		return fail_invalid(err, "%s has no samples", reader.path);
-	if (!(evaluation->outcomes = arena_array(arena, count, sizeof *evaluation->outcomes)))
-		return fail_memory(err);
-	for (size_t i = 0; i < count; i++)
-		evaluation->outcomes[i].task =
-			task_of(evaluation->dataset,
-				json_object_array_get_idx(evaluation->samples, i))
-				->id;
-	return 0;
-}
-
 static int print_metrics(const struct evaluation *evaluation, struct ks ks, struct error *err)
 {
 	auto_json json_object *metrics = json_object_new_object();
@@ -118,12 +86,24 @@ static int print_metrics(const struct evaluation *evaluation, struct ks ks, stru
 	size_t tasks = (size_t)json_object_get_int64(json_at(metrics, "tasks")),
 	       all = evaluation->dataset->store.count;
 	if (tasks < all)
-		fprintf(stderr, "squashbox: the samples cover %zu of the dataset's %zu tasks\n",
-			tasks, all);
+		cli_warn("the samples cover %zu of the dataset's %zu tasks", tasks, all);
 	if ((size_t)json_object_object_length(metrics) < 3 + ks.count)
-		fputs("squashbox: a pass@k is left out when some task has fewer than k samples\n",
-		      stderr);
+		cli_warn("a pass@k is left out when some task has fewer than k samples");
 	return cli_print_json(metrics, err);
+}
+
+static int run_into_file(struct cli *cli, struct evaluation *evaluation, const char *path,
+			 struct error *err)
+{
+	/* One that exists may hold the only copy of the samples, or earlier results. */
+	auto_file FILE *output = fopen(path, "wxe");
+	if (!output)
+		return fail_errno(err, "create %s", path);
+	evaluation->output = output;
+	int status = eval_run(cli, evaluation, err);
+	if (status < 0 && ftello(output) == 0)
+		unlink(path); /* or it would be in the way of the next try */
+	return status;
 }
 
 static int evaluate(struct cli *cli, const char *name, const char *path,
@@ -140,16 +120,12 @@ static int evaluate(struct cli *cli, const char *name, const char *path,
 	auto_catalog struct catalog *catalog = store_catalog(cli, err);
 	struct evaluation evaluation = { &dataset, catalog, chosen->config,   samples,
 					 NULL,	   stdout,  (int)chosen->jobs };
-	if (!catalog || delegate_cgroup(cli, err) < 0 ||
-	    read_samples(path, &evaluation, &cli->arena, err) < 0)
+	if (!catalog || delegate_cgroup(cli, err) < 0 || check_config(chosen->config, err) < 0 ||
+	    eval_read_samples(cli, path, &evaluation, err) < 0)
 		return -1;
-	/* It may hold the only copy of the samples, or earlier results. */
-	auto_file FILE *output = chosen->output ? fopen(chosen->output, "wxe") : NULL;
-	if (chosen->output && !output)
-		return fail_errno(err, "create %s", chosen->output);
-	evaluation.output = output ? output : stdout;
-	return eval_run(cli, &evaluation, err) < 0 ? -1
-						   : print_metrics(&evaluation, chosen->ks, err);
+	int status = chosen->output ? run_into_file(cli, &evaluation, chosen->output, err)
+				    : eval_run(cli, &evaluation, err);
+	return status < 0 ? -1 : print_metrics(&evaluation, chosen->ks, err);
 }
 
 static int run_eval(struct cli *cli, int argc, char **argv, struct error *err)

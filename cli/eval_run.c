@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "fcgi/fusion/datasets/submit.h"
 #include "lib/scope.h"
+#include "lib/utf8.h"
 
 #define MAX_DETAIL_BYTES 1000
 
@@ -20,14 +21,21 @@ struct team {
 	struct error error;
 };
 
+/* The end of what the step printed, or else how it ended. */
 static void add_detail(json_object *sample, json_object *step)
 {
 	struct bytes said = json_bytes(json_at(step, "stderr"));
 	said = said.size ? said : json_bytes(json_at(step, "stdout"));
-	size_t skipped = said.size > MAX_DETAIL_BYTES ? said.size - MAX_DETAIL_BYTES : 0;
-	json_add_bytes(sample, "detail",
-		       (struct bytes){ said.size ? said.data + skipped : "", said.size - skipped },
-		       ENCODING_UTF8);
+	int code = json_object_get_int(json_at(step, "return_code"));
+	char ending[48] = "", name[16];
+	if (code < 0)
+		snprintf(ending, sizeof ending, "killed by %s", signal_name(-code, name));
+	else if (code)
+		snprintf(ending, sizeof ending, "exit code %d", code);
+	said = said.size ? said : text_bytes(ending);
+	while (said.size > MAX_DETAIL_BYTES || (said.size && !utf8_character_size(said)))
+		said = (struct bytes){ said.data + 1, said.size - 1 };
+	json_add_bytes(sample, "detail", said, ENCODING_UTF8);
 }
 
 static void add_result(json_object *sample, json_object *result)
@@ -52,6 +60,10 @@ static void add_result(json_object *sample, json_object *result)
 		json_add_text(sample, "detail", message);
 	else
 		add_detail(sample, step);
+	/* An answer with no fence can lose part of its code, and nothing else would show that. */
+	if (run)
+		json_add(sample, "extracted_code",
+			 json_object_get(json_at(result, "extracted_code")));
 }
 
 static int judge_sample(const struct evaluation *evaluation, struct caller *caller,

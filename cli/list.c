@@ -88,10 +88,8 @@ static int print_rows(struct cli *cli, enum format format, bool installed_only, 
 	    (rows ? gather(cli, catalog, installed_only, rows, err) : fail_memory(err)) < 0)
 		return -1;
 	if (catalog->faults.size)
-		fprintf(stderr,
-			"squashbox: left out, as damaged: %sinstall them again, or uninstall "
-			"them\n",
-			buffer_text(&catalog->faults));
+		cli_warn("left out, as damaged: %sinstall them again, or uninstall them",
+			 buffer_text(&catalog->faults));
 	if (format != FORMAT_NAMES)
 		return format == FORMAT_JSON ? cli_print_json(rows, err) : print_table(rows, err);
 	for (size_t i = 0; i < json_object_array_length(rows); i++) {

@@ -14,6 +14,8 @@ squashbox_SOURCES = \
 	cli/client.h \
 	cli/delegate.c \
 	cli/delegate.h \
+	cli/eval_samples.c \
+	cli/eval_samples.h \
 	cli/fields.c \
 	cli/fields.h \
 	cli/findings.c \

@@ -1,5 +1,6 @@
 #include <ctype.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -80,6 +81,18 @@ void cli_report(const struct error *err)
 	fflush(stdout);
 	terminal_print(stderr, STYLE_BAD, "squashbox: ");
 	terminal_print(stderr, STYLE_PLAIN, err->text);
+	fputc('\n', stderr);
+}
+
+void cli_warn(const char *format, ...)
+{
+	char text[2 * PATH_MAX];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(text, sizeof text, format, arguments);
+	va_end(arguments);
+	terminal_print(stderr, STYLE_WARNING, "squashbox: ");
+	terminal_print(stderr, STYLE_PLAIN, text);
 	fputc('\n', stderr);
 }
 

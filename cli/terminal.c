@@ -101,7 +101,10 @@ const char *format_duration(int64_t us, char text[static 32])
 	int64_t seconds = us / US_PER_S;
 	if (seconds < 60)
 		snprintf(text, 32, "%" PRId64 " s", seconds);
-	else
+	else if (seconds < 3600)
 		snprintf(text, 32, "%" PRId64 " min %02d s", seconds / 60, (int)(seconds % 60));
+	else
+		snprintf(text, 32, "%" PRId64 " h %02d min", seconds / 3600,
+			 (int)(seconds / 60 % 60));
 	return text;
 }

@@ -29,6 +29,6 @@ void terminal_print_block(FILE *stream, struct bytes text, size_t max_bytes);
 /* The columns that terminal_print takes, counting one for each character. */
 int terminal_columns(const char *text);
 
-/* Such as "23 MiB" and "1.4 GiB"; "12 s" and "3 min 05 s". Both return `text`. */
+/* Such as "23 MiB" and "1.4 GiB"; "12 s", "3 min 05 s" and "2 h 10 min". Both return `text`. */
 const char *format_size(int64_t bytes, char text[static 32]);
 const char *format_duration(int64_t us, char text[static 32]);

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/wait.h>
 
+#include "cli/cli.h"
 #include "cli/sweep.h"
 #include "lib/files.h"
 #include "lib/scope.h"
@@ -56,7 +57,7 @@ int workspace_open(struct workspace *workspace, const char *bundles_dir, struct 
 		return -1;
 	struct sweep swept;
 	if (sweep_workspaces(bundles_dir, &swept, err) < 0)
-		fprintf(stderr, "squashbox: %s\n", err->text); /* old debris stops no new build */
+		cli_warn("%s", err->text); /* old debris stops no new build */
 	/* A sweep waits for this lock, so it never meets a new folder that has no lock yet. */
 	auto_close int parent = open(bundles_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (parent < 0 || flock(parent, LOCK_SH) < 0)

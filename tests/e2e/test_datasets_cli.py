@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import signal
 
 import pytest
-from harness import Server
+from command_line import Terminal
+from harness import BUILD, Server, wait_until
 
 TASKS = [
     {
@@ -47,10 +49,11 @@ def store(home, tmp_path):
         lines(TASKS),
         gzip.compress(lines(TASKS[:1])) + gzip.compress(lines(TASKS[1:])),
         b"\xef\xbb\xbf\n" + lines(TASKS).replace(b"\n", b"\r\n\r\n").rstrip(),
+        b"".join(b"\xef\xbb\xbf" + lines([task]) for task in TASKS),
         json.dumps(TASKS, indent=2).encode(),
         gzip.compress(json.dumps(TASKS).encode()),
     ],
-    ids=["lines", "gzipped lines", "from Windows", "array", "gzipped array"],
+    ids=["lines", "gzipped lines", "from Windows", "joined on Windows", "array", "gzipped array"],
 )
 def test_each_kind_of_file(home, store, content):
     home.cli("dataset", "remove", "mbpp", check=False)
@@ -164,6 +167,7 @@ def test_eval(home, store, tmp_path):
     assert [{name: result[name] for name in samples[0]} for result in results] == samples
     assert [result["result"] for result in results] == ["passed", "failed", "failed", "timed out"]
     assert "AssertionError" in results[1]["detail"] and "2 of the dataset's 4" in done.stderr
+    assert "return 0" in results[1]["extracted_code"] and "extracted_code" not in results[0]
     assert scores == {"tasks": 2, "samples": 4, "passed": 1, "pass@1": 0.25, "pass@2": 0.5}
 
 
@@ -178,3 +182,61 @@ def test_eval_checks_first_and_overwrites_nothing(home, store, tmp_path):
     assert json.loads(results.read_text())["passed"] is False
     assert "exists" in home.cli("eval", "mbpp", samples, "--output", samples, check=False).stderr
     assert "no dataset was imported" in home.cli("eval", "mhpp", samples, check=False).stderr
+
+
+def test_a_numeric_task_id_finds_its_own_row(home, store, tmp_path):
+    store(lines({"task_id": n, "input": f"What is {n}?", "target": n} for n in (1, 2)), "palmath")
+    samples = [{"task_id": n, "completion": f"```python\ndef solution():\n    return {n}\n```"} for n in (1, 2)]
+    scores = home.cli("eval", "palmath", "-", input=lines(samples).decode()).stdout.splitlines()[-1]
+    assert json.loads(scores)["passed"] == 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "words"),
+    [
+        ({"task_id": "Mbpp/2"}, [], "line 2: mbpp has no task Mbpp/2; its first is 2"),
+        ({"task_id": None}, [], "line 2: a sample needs a task_id"),
+        ({"completion": None}, [], "line 2: a sample needs a completion"),
+        ({"completion": "#" * (2**20 + 1)}, [], "line 2: the completion is longer than the 1048576 bytes"),
+        ({"logprob": float("-inf")}, [], "line 2: not valid JSON: write null for Python's NaN and Infinity"),
+        ({}, ["--config", '{"run_timeout": "10s"}'], "run_timeout must be a number"),
+        ({}, ["--k", "1,ten"], "--k takes"),
+    ],
+)
+def test_eval_names_a_mistake_before_it_runs_anything(home, store, fields, options, words):
+    store(lines(TASKS))
+    sample = {"task_id": 2, "completion": "NaN"}
+    failed = home.cli("eval", "mbpp", "-", *options, input=lines([sample, sample | fields]).decode(), check=False)
+    assert (failed.returncode, failed.stdout) == (1, "") and words in failed.stderr
+
+
+def test_eval_says_what_it_ignores_and_how_a_silent_program_ended(home, store):
+    store(lines(TASKS))
+    answers = ["import os; os.abort()", "import os; os._exit(3)", "raise SystemExit('é' * 600)"]
+    samples = lines({"task_id": 2, "completion": f"```python\n{answer}\n```"} for answer in answers).decode()
+    done = home.cli("eval", "mbpp", "-", "--k", "1,3,1", "--config", '{"is_freeform": true}', input=samples)
+    *results, scores = map(json.loads, done.stdout.splitlines())
+    assert [result["detail"] for result in results] == ["killed by SIGABRT", "exit code 3", "é" * 499 + "\n"]
+    assert "is_freeform is ignored" in done.stderr and "left out" not in done.stderr and "pass@3" in scores
+    assert "Judging" not in done.stderr
+
+
+def test_an_eval_that_judged_nothing_leaves_no_output_in_the_way(home, store, tmp_path):
+    store(lines(TASKS))
+    env, sample = home.env | {"SQUASHBOX_BUNDLES_DIR": str(tmp_path)}, '{"task_id": 2, "completion": ""}'
+    failed = home.cli("eval", "mbpp", "-", "--output", tmp_path / "results", input=sample, env=env, check=False)
+    assert "squashbox install python" in failed.stderr and not (tmp_path / "results").exists()
+
+
+def test_eval_shows_progress_on_a_terminal_and_keeps_its_results_at_ctrl_c(home, store, tmp_path):
+    store(lines(TASKS))
+    samples = [{"task_id": 2, "completion": "def f():\n    return 2", "n": n} for n in range(50_000)]
+    (tmp_path / "samples").write_bytes(lines(samples))
+    command = [BUILD / "squashbox", "eval", "mbpp", "samples", "--output", "results"]
+    with Terminal(command, home.env | {"TERM": "xterm"}, tmp_path) as terminal:
+        terminal.expect("/50000")
+        wait_until((tmp_path / "results").read_bytes, "a result")
+        terminal.type("\x03")
+        assert terminal.wait() == -signal.SIGINT and "pass@" not in terminal.text
+    results = [json.loads(line) for line in (tmp_path / "results").read_text().splitlines()]
+    assert [(result["n"], result["passed"]) for result in results] == [(n, True) for n in range(len(results))]
