@@ -151,8 +151,6 @@ static void show_progress(void *progress, size_t index, const struct test_result
 static int judge_locally(struct cli *cli, const struct job *job, struct judging judging,
 			 struct error *err)
 {
-	if (delegate_cgroup(cli, err) < 0)
-		return -1;
 	struct progress progress = progress_start((int64_t)judging.count, "Judging");
 	judging.context = &progress;
 	judging.finished = show_progress;
@@ -184,7 +182,8 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 	struct folder_rules rules = { !options.checker && !options.interactor, options.raw };
 	struct job job;
 	auto_catalog struct catalog *catalog = store_catalog(cli, err);
-	if (!catalog || read_solution(cli, catalog, argv[optind], &options, &job, err) < 0 ||
+	if (!catalog || delegate_cgroup(cli, err) < 0 ||
+	    read_solution(cli, catalog, argv[optind], &options, &job, err) < 0 ||
 	    read_checker(cli, catalog, options.checker, &judging.checker, err) < 0 ||
 	    read_checker(cli, catalog, options.interactor, &judging.interactor, err) < 0 ||
 	    folder_read_tests(argv[optind + 1], rules, &cli->arena, &judging, err) < 0)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "cli/terminal.h"
+#include "cli/cli.h"
 #include "lib/files.h"
 #include "lib/scope.h"
 
@@ -16,17 +16,16 @@ static const struct word {
 	const char *text;
 	bool is_input, extension_only;
 } words[] = {
-	{ "in", true, false },	      { "input", true, false },	  { "inputs", true, false },
-	{ "ans", false, false },      { "answer", false, false }, { "answers", false, false },
-	{ "out", false, false },      { "output", false, false }, { "outputs", false, false },
-	{ "expected", false, false }, { "ok", false, true },	  { "sol", false, true },
-	{ "a", false, true },
+	{ "in", true, false },	     { "input", true, false },	   { "inputs", true, false },
+	{ "inp", true, true },	     { "ans", false, false },	   { "answer", false, false },
+	{ "answers", false, false }, { "out", false, false },	   { "output", false, false },
+	{ "outputs", false, false }, { "expected", false, false }, { "ok", false, true },
+	{ "sol", false, true },	     { "a", false, true },
 };
 
 struct found {
 	const char *path, *name; /* the name is relative to the folder */
-	const char
-		*key; /* the name with its role left out, which an input shares with its answer */
+	const char *key; /* the name without its role: an input shares it with its answer */
 	const struct word *role;
 	bool is_certain; /* its name can only be an input's */
 };
@@ -193,9 +192,7 @@ static int read_test(const struct found *input, const struct found *answer,
 		     struct folder_rules rules, struct test *test, struct error *err)
 {
 	if (!answer && !input->is_certain) {
-		fputs("squashbox: left out, as it has no answer: ", stderr);
-		terminal_print(stderr, STYLE_PLAIN, input->path);
-		fputc('\n', stderr);
+		cli_warn("left out, as it has no answer: %s", input->path);
 		return 0;
 	}
 	if (!answer && rules.needs_answers)
@@ -223,6 +220,9 @@ int folder_read_tests(const char *path, struct folder_rules rules, struct arena 
 		qsort(files, count, sizeof *files, compare_found);
 	judging->tests = tests;
 	for (size_t i = 0; i < count; i++) {
+		/* Otherwise a solution would pass in silence on a test whose input is misnamed. */
+		if (!files[i].role->is_input && (!i || strcmp(files[i - 1].key, files[i].key) != 0))
+			cli_warn("left out, as it has no input: %s", files[i].path);
 		int made = files[i].role->is_input
 				   ? read_test(&files[i], find_answer(&files[i], files + count),
 					       rules, &tests[judging->count], err)

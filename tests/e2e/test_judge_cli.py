@@ -30,6 +30,7 @@ def test_the_layouts_of_contest_archives(judge):
         ("01", "01.a"),
         ("2.in", "2.out"),
         ("10.in", "10.ans"),
+        ("3.inp", "3.out"),
         ("BIG.IN", "BIG.OUT"),
         ("hr/input/input00.txt", "hr/output/output00.txt"),
         ("in/x.txt", "out/x.txt"),
@@ -42,7 +43,13 @@ def test_the_layouts_of_contest_archives(judge):
     done = judge(files, "--compare", "exact")
     assert sorted(table(done)) == sorted((test, "ok") for test, _ in pairs), done.stderr
     assert table(done).index(("2.in", "ok")) < table(done).index(("10.in", "ok"))
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 8 of 8 passed")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 9 of 9 passed") and not done.stderr
+
+
+def test_half_of_a_test_is_not_passed_over_in_silence(judge):
+    done = judge({"t/1.in": "1", "t/1.out": "2", "t/2.ni": "2", "t/2.out": "5", "t/input3.txt": "3"})
+    assert table(done) == [("1.in", "ok")]
+    assert "no input: t/2.out" in done.stderr and "no answer: t/input3.txt" in done.stderr
 
 
 def test_failures_are_shown_and_set_the_exit_status(judge):
