@@ -11,9 +11,11 @@
 
 int cli_bad_option(int option, char **argv, struct error *err)
 {
-	/* In the middle of a group of letters, optind has not moved on yet. */
 	char letter[] = { '-', (char)optopt, '\0' };
-	bool is_letter = optopt && strncmp(argv[optind - 1], "--", 2) != 0;
+	/* In the middle of a group of letters, optind has not moved on yet. */
+	const char *next = argv[optind] ? argv[optind] : "";
+	bool in_group = next[0] == '-' && next[1] != '-' && strchr(next, optopt);
+	bool is_letter = optopt && (in_group || strncmp(argv[optind - 1], "--", 2) != 0);
 	return fail_invalid(err, "%s %s; see `squashbox %s --help`",
 			    is_letter ? letter : argv[optind - 1],
 			    option == ':' ? "needs a value" : "is not an option", argv[0]);

@@ -58,6 +58,8 @@ def test_a_mistake_is_named(home):
         (["uninstall"], "name a language"),
         (["info"], "takes one language"),
         (["list", "-xy"], "-x is not an option"),
+        (["list", "--installed", "-json"], "-j is not an option"),
+        (["list", "--json=1"], "--json=1 is not an option"),
         (["list", "tiny"], "one argument too many"),
         (["prune", "all"], "one argument too many"),
         (["benchmark", "-c", "0"], "-c takes a whole number"),
