@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 #include "cli/delegate.h"
+#include "cli/front.h"
 #include "cli/serve_child.h"
 #include "cli/terminal.h"
 #include "languages/version.h"
@@ -185,14 +186,27 @@ static void check_tools(json_object *findings, const char *check, const struct t
 		findings_add(findings, check, FINDING_OK, NULL, "%s", buffer_text(&found));
 }
 
+static void check_server_tools(const char *front, json_object *findings)
+{
+	enum front_kind kind = 0;
+	while (kind <= FRONT_NONE && strcasecmp(front, front_names[kind]) != 0)
+		kind++;
+	if (kind > FRONT_NONE) {
+		findings_add(findings, "server tools", FINDING_WARNING,
+			     "set front to nginx, caddy or none",
+			     "'%s' is no web server that Squashbox knows", front);
+		return;
+	}
+	const struct tool tools[] = { { "spawn-fcgi", "spawn-fcgi" },
+				      { "multiwatch", "multiwatch" },
+				      { front_names[kind], front_names[kind] } };
+	check_tools(findings, "server tools", tools, COUNT_OF(tools) - (kind == FRONT_NONE));
+}
+
 void check_host(struct cli *cli, json_object *findings)
 {
-	const char *front = cli->settings.front;
 	const struct tool to_build[] = { { "mmdebstrap", "mmdebstrap" },
 					 { "mksquashfs", "squashfs-tools" } };
-	const struct tool to_serve[] = { { "spawn-fcgi", "spawn-fcgi" },
-					 { "multiwatch", "multiwatch" },
-					 { front, front } };
 	check_kernel(findings);
 	check_seccomp(findings);
 	if (geteuid() == 0) {
@@ -205,6 +219,5 @@ void check_host(struct cli *cli, json_object *findings)
 			     "only root can check namespaces, cgroups, SquashFS and loop devices");
 	}
 	check_tools(findings, "build tools", to_build, COUNT_OF(to_build));
-	check_tools(findings, "server tools", to_serve,
-		    COUNT_OF(to_serve) - !strcmp(front, "none"));
+	check_server_tools(cli->settings.front, findings);
 }

@@ -22,16 +22,20 @@ static const char *given_or_variable(const char *given, const char *variable)
 }
 
 /* An address that stands for all of the host's is reached through loopback. */
-static const char *own_url(struct cli *cli)
+const char *client_own_url(struct cli *cli)
 {
-	const char *listen = cli->settings.listen, *colon = strrchr(listen, ':');
-	const char *port = colon ? colon + 1 : listen;
-	if (!colon || colon == listen || !strncmp(listen, "0.0.0.0:", 8) ||
-	    !strncmp(listen, "*:", 2))
-		return arena_printf(&cli->arena, "http://127.0.0.1:%s", port);
-	if (strncmp(listen, "[::]:", 5) == 0)
-		return arena_printf(&cli->arena, "http://[::1]:%s", port);
-	return arena_printf(&cli->arena, "http://%s", listen);
+	const struct settings *settings = &cli->settings;
+	const char *host = settings->listen, *colon = strrchr(host, ':');
+	const char *port = colon ? colon + 1 : host;
+	int size = colon ? (int)(colon - host) : 0;
+	if (!size || !strncmp(host, "0.0.0.0:", 8) || !strncmp(host, "*:", 2))
+		size = (int)strlen(host = "127.0.0.1");
+	else if (strncmp(host, "[::]:", 5) == 0)
+		size = (int)strlen(host = "[::1]");
+	const char *url = arena_printf(&cli->arena, "%s://%.*s:%s%s",
+				       *settings->tls_certificate_file ? "https" : "http", size,
+				       host, port, settings->path_prefix);
+	return url ? url : "";
 }
 
 static const char *write_url(CURLU *parts, struct arena *arena)
@@ -64,6 +68,7 @@ int client_open(struct client *client, struct cli *cli, struct error *err)
 	client_read_environment(client);
 	const char *url = client->url;
 	client->url_given = url;
+	client->own_certificate = url ? "" : cli->settings.tls_certificate_file;
 	client->timeout_s = TIMEOUT_S;
 	for (const char *letter = client->key; letter && *letter; letter++)
 		if (!isgraph((unsigned char)*letter))
@@ -72,8 +77,8 @@ int client_open(struct client *client, struct cli *cli, struct error *err)
 	CURLU *parts = curl_global_init(CURL_GLOBAL_DEFAULT) ? NULL : curl_url();
 	if (!parts)
 		return fail(err, "libcurl does not start");
-	CURLUcode fault =
-		curl_url_set(parts, CURLUPART_URL, url ? url : own_url(cli), CURLU_GUESS_SCHEME);
+	CURLUcode fault = curl_url_set(parts, CURLUPART_URL, url ? url : client_own_url(cli),
+				       CURLU_GUESS_SCHEME);
 	client->url = fault ? NULL : write_url(parts, &cli->arena);
 	curl_url_set(parts, CURLUPART_USER, NULL, 0);
 	curl_url_set(parts, CURLUPART_PASSWORD, NULL, 0);
@@ -102,6 +107,15 @@ static bool add_header(struct exchange *exchange, const char *line)
 	return longer;
 }
 
+/* A certificate seldom names the address that its server listens on. So this one alone is trusted,
+ * whatever it names. */
+static bool trust_only(CURL *handle, const char *certificate)
+{
+	curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+	curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
+	return curl_easy_setopt(handle, CURLOPT_CAINFO, certificate) == CURLE_OK;
+}
+
 int exchange_open(struct exchange *exchange, const struct client *client, const char *path,
 		  struct bytes body, struct error *err)
 {
@@ -114,6 +128,7 @@ int exchange_open(struct exchange *exchange, const struct client *client, const 
 	    !add_header(exchange, "Content-Type: application/json") ||
 	    (client->key && !add_header(exchange, authorization.data)) ||
 	    (client->header && !add_header(exchange, client->header)) ||
+	    (*client->own_certificate && !trust_only(handle, client->own_certificate)) ||
 	    curl_easy_setopt(handle, CURLOPT_URL, url.data) ||
 	    curl_easy_setopt(handle, CURLOPT_USERAGENT, "squashbox/" PACKAGE_VERSION) ||
 	    curl_easy_setopt(handle, CURLOPT_NOPROXY, client->url_given ? NULL : "*"))

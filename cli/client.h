@@ -22,15 +22,18 @@ struct client {
 	const char *url, *key;
 	const char *shown_url; /* without a password */
 	bool url_given; /* and not taken from the `listen` setting */
+	const char *own_certificate; /* of this host's server, if that is the one; or "" */
 	const char *header; /* one more for each request; may be NULL */
 	long timeout_s;
 };
 
+/* Where `squashbox serve` answers, by the settings. */
+const char *client_own_url(struct cli *cli);
 /* Returns whether `option` is one of CLIENT_OPTIONS, and then keeps its value. */
 bool client_take_option(struct client *client, int option, const char *value);
 /* Fills in a missing `url` or `key`. Either may stay NULL. */
 void client_read_environment(struct client *client);
-/* Does the same, and then takes a missing URL from the `listen` setting. */
+/* Does the same, and then takes a missing URL from the settings. */
 [[nodiscard]] int client_open(struct client *client, struct cli *cli, struct error *err);
 /* A GET, or with a `body` a POST. It fails as exchange_finish does. */
 [[nodiscard]] int client_call(const struct client *client, const char *path, json_object *body,

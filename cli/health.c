@@ -2,14 +2,38 @@
 #include <getopt.h>
 
 #include "cli/checks.h"
+#include "cli/front.h"
 #include "cli/local.h"
 #include "cli/probe.h"
 #include "cli/store.h"
 #include "cli/terminal.h"
 #include "lib/scope.h"
+#include "lib/settings_check.h"
 
 #define INSTALL_FIX "run `squashbox install " USUAL_LANGUAGE "`"
+#define SETTINGS_FIX "correct it in squashbox.ini, its SQUASHBOX_ variable, or keys.ini"
 #define SERVER_TIMEOUT_S 60
+
+static void note_doubt(void *findings, const struct error *doubt)
+{
+	findings_add(findings, "settings", FINDING_WARNING, SETTINGS_FIX, "%s", doubt->text);
+}
+
+static void check_settings(struct cli *cli, json_object *findings)
+{
+	const struct settings *settings = &cli->settings;
+	struct key *keys = NULL;
+	struct error err;
+	/* Somebody who may not read the keys can still check the rest. */
+	if (front_check_settings(settings, &err) < 0 ||
+	    (key_store_peek(settings, &cli->arena, &keys, &err) < 0 && err.errnum != EACCES))
+		findings_add(findings, "settings", FINDING_FAILED, SETTINGS_FIX, "%s", err.text);
+	else if (!settings_visit_doubts(settings, keys, note_doubt, findings))
+		findings_add(findings, "settings", FINDING_OK, NULL, "%s",
+			     access(settings->file, F_OK) == 0
+				     ? settings->file
+				     : "there is no file, so the defaults hold");
+}
 
 static void check_bundles(const struct cli *cli, const struct catalog *catalog,
 			  json_object *findings)
@@ -104,6 +128,7 @@ static void check_all(struct cli *cli, const struct client *client, json_object 
 {
 	struct error err;
 	check_host(cli, findings);
+	check_settings(cli, findings);
 	auto_catalog struct catalog *catalog = store_catalog(cli, &err);
 	if (catalog) {
 		check_bundles(cli, catalog, findings);

@@ -9,6 +9,7 @@
 #include "cli/key_list.h"
 #include "cli/serve_control.h"
 #include "lib/scope.h"
+#include "lib/settings_check.h"
 
 #define MAX_VALUE_SIZE 4096
 
@@ -22,7 +23,8 @@ static int add_setting(struct cli *cli, struct request *request, const char *nam
 		       const char *value, struct error *err)
 {
 	struct settings trial = cli->settings;
-	if (settings_set(&trial, name, value, true, &cli->arena, err) < 0)
+	if (settings_set(&trial, name, value, true, &cli->arena, err) < 0 ||
+	    settings_check_text(name, value, err) < 0)
 		return -1;
 	bool fits = strlen(value) <= MAX_VALUE_SIZE;
 	for (const char *letter = value; *letter; letter++)
@@ -114,6 +116,11 @@ static const struct action {
 	{ "list", "j", false, NULL },
 };
 
+static void warn_of([[maybe_unused]] void *context, const struct error *doubt)
+{
+	cli_warn("warning: %s", doubt->text);
+}
+
 static int change_keys(struct cli *cli, const struct action *action, const struct request *request,
 		       struct error *err)
 {
@@ -123,6 +130,8 @@ static int change_keys(struct cli *cli, const struct action *action, const struc
 	if (action->change && action->change(cli, &store, request, err) < 0)
 		return -1;
 	int status = front_sync(cli, &store, err);
+	if (status == 0)
+		settings_visit_doubts(&cli->settings, store.keys, warn_of, NULL);
 	key_store_close(&store); /* serve takes the lock to read them */
 	if (status == 0 && reload_web_server(&cli->settings, err) == 0)
 		return 0;

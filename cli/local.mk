@@ -74,6 +74,8 @@ squashbox_SOURCES = \
 	cli/workspace.c \
 	cli/workspace.h
 
+libsquashbox_a_SOURCES += lib/settings_check.c lib/settings_check.h
+
 man_MANS = docs/squashbox.1 docs/squashbox-fcgi.8
 
 # Debian's zsh looks in /usr/share/zsh/vendor-completions for a package's functions.

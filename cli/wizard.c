@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/checks.h"
+#include "cli/client.h"
 #include "cli/install.h"
 #include "cli/key_store.h"
 #include "cli/list.h"
@@ -164,9 +165,9 @@ int wizard_run(struct cli *cli, struct error *err)
 	    step_add_key(cli, err) < 0 || step_run(cli, first, err) < 0)
 		return -1;
 	printf("\nDone. Next:\n"
-	       "  squashbox serve      serves the API on http://%s\n"
+	       "  squashbox serve      serves the API on %s\n"
 	       "  squashbox run FILE   runs a program of yours\n"
 	       "  squashbox --help     lists the other commands\n",
-	       cli->settings.listen);
+	       client_own_url(cli));
 	return 0;
 }

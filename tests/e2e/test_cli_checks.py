@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from command_line import NOBODY, Home, write_recipe
-from harness import BUNDLES
+from harness import BUNDLES, Server
+from sites import make_certificate
 
 RIGHT = {"verdict": "ok", "run": {"stdout": "42\n"}}
 
@@ -89,6 +90,54 @@ def test_health_names_each_fault_with_its_fix(home):
     assert failed(findings) == {"job"} and "damaged" in findings["job"]["detail"]
     bundle.write_bytes(b"")
     assert bundle.name in health(home, status=1)["bundles"]["detail"]
+
+
+def test_health_finds_a_server_with_tls_and_a_prefix_by_its_settings(tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    server = Server(tls_certificate_file=certificate, tls_key_file=key, path_prefix="/sandbox/")
+    server.env["SQUASHBOX_LISTEN"] = f"localhost:{server.port}"  # The certificate has another name.
+    server.is_up = lambda: "event=ready" in server.log()
+
+    def status(check, **env):
+        findings = json.loads(server.cli("health", "--json", "--key", server.key, env=server.env | env).stdout)
+        return next(finding["status"] for finding in findings if finding["check"] == check)
+
+    with server:
+        assert status("served job") == "ok"
+        (tmp_path / "other").mkdir()
+        assert status("web server", SQUASHBOX_TLS_CERTIFICATE_FILE=make_certificate(tmp_path / "other")[0]) == "warning"
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("profile = scriptix", "profile must be scripticx or empty, not 'scriptix'"),
+        ("node_name = west.example.org", "node_name must be up to 64 letters"),
+        ("version_map = python@3.10.0 = 3.13", "not 'python@3.10.0'"),
+        ("allowed_languages = bash # not python", "allowed_languages takes its '#'"),
+        ("disabled_languages = bash,\xa0python", "disabled_languages has a no-break space"),
+    ],
+)
+def test_a_setting_that_cannot_do_what_was_meant_is_a_warning(home, line, said):
+    home.write("squashbox.ini", f"listen = {home.listen}\n{line}\n")
+    assert home.run("key", "add", "alice").stderr.count(said) == 1
+    finding = health(home, status=1)["settings"]
+    assert finding["status"] == "warning" and said in finding["detail"]
+
+
+def test_health_reads_the_keys_settings_and_the_web_servers(home):
+    assert "profile must be scripticx" in home.refusal("key", "add", "alice", "--set", "profile=scriptix")
+    added = home.run("key", "add", "alice", "--set", "profile=ScripticX", "--set", "version_map=py@3.10=3, c@1=*")
+    assert "warning" not in added.stderr and health(home, status=1)["settings"]["status"] == "ok"
+    keys = home.path / "keys/keys.ini"
+    keys.write_text(keys.read_text().replace("ScripticX", "other"))
+    assert "the key alice: profile must be" in health(home, status=1)["settings"]["detail"]
+    assert "the key alice: profile must be" in home.run("key", "sync").stderr
+    assert "settings" in failed(health(home, env={"SQUASHBOX_AUTH_URL": "nowhere"}, status=1))
+    assert "set front to" in health(home, env={"SQUASHBOX_FRONT": "ngnix"}, status=1)["server tools"]["fix"]
+    assert health(home, env={"SQUASHBOX_FRONT": "None"}, status=1)["server tools"]["status"] == "ok"
+    keys.write_text(keys.read_text() + "rate = fast\n")
+    assert "settings" in failed(health(home, status=1))
 
 
 def test_health_without_root_says_what_it_left_out(home):
