@@ -69,7 +69,7 @@ export function startEditor() {
   bindField(source, () => workspace.openFile.content, write);
   source.addEventListener("keydown", onKey);
   // Someone who is tabbing through the page has not asked to indent, until they type or click.
-  source.addEventListener("focus", () => (tabLeaves = true));
+  source.addEventListener("focus", ({ relatedTarget }) => (tabLeaves = relatedTarget !== null));
   source.addEventListener("click", () => (tabLeaves = false));
   source.addEventListener("scroll", () => (numbers.scrollTop = source.scrollTop));
   workspace.addEventListener("change", show);

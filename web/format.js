@@ -24,7 +24,7 @@ export const formatName = (name) =>
  * @returns {import("./dom.js").Tone}
  */
 export function verdictTone(verdict) {
-  if (verdict === "ok" || verdict === "accepted") return "good";
+  if (verdict === "ok") return "good";
   if (verdict === "cancelled") return "plain";
   return verdict.endsWith("_limit") ? "warn" : "bad";
 }

@@ -11,11 +11,12 @@ import { workspace } from "./workspace.js";
  */
 export function languageOfFile(name) {
   const candidates = languagesOfFile(name);
-  if (candidates.includes(workspace.language)) return workspace.language;
+  const isEntry = name === workspace.project.files[0].name;
+  const isUnknown = !candidates.length || !starterOf(workspace.language).source;
+  if (candidates.includes(workspace.language) || (isEntry && isUnknown)) return workspace.language;
   const isInstalled = (/** @type {string} */ id) => connection.languages?.some(({ language }) => language === id);
   const found = candidates.find(isInstalled) ?? candidates.at(0);
   if (found) return found;
-  if (name === workspace.project.files[0].name) return workspace.language;
   throw new Error(`The name ${name} does not tell its language.`);
 }
 

@@ -5,6 +5,10 @@ import { html } from "./dom.js";
 const MAX_LINES = 5000;
 const MAX_CHARACTERS = 250_000;
 const DRAW_MS = 30;
+const BATCH_LINES = 1000;
+const BATCH_CHARACTERS = 10_000;
+/** Laying out a row takes time by the square of its length if it mixes writing directions. */
+const ROW_CHARACTERS = 2000;
 /** A line, or a part of a long one. */
 const LINE = /[^\n]{1,1000}\n?|\n/gu;
 
@@ -14,6 +18,7 @@ export class Screen {
   /** @type {{kind: Kind, text: string, node?: HTMLElement}[]} Those that have no node yet come last. */
   #lines = [];
   #characters = 0;
+  #rowRoom = 0;
   #timer = 0;
   #follows = true;
   #top = 0;
@@ -43,7 +48,7 @@ export class Screen {
       this.#characters += line.length;
     }
     if (this.#lines.length > 2 * MAX_LINES || this.#characters > 2 * MAX_CHARACTERS) this.#trim();
-    this.#timer ||= setTimeout(() => this.#draw(), DRAW_MS);
+    this.#drawSoon();
   }
 
   /**
@@ -70,8 +75,8 @@ export class Screen {
     this.#characters = 0;
     this.#isTrimmed = false;
     this.element.replaceChildren();
+    this.element.classList.remove("trimmed");
     this.follow();
-    this.#draw();
   }
 
   #trim() {
@@ -79,20 +84,45 @@ export class Screen {
     while (this.#lines.length - count > MAX_LINES || this.#characters > MAX_CHARACTERS) {
       const { text, node } = this.#lines[count++];
       this.#characters -= text.length;
-      node?.remove();
+      (node?.nextSibling ? node : node?.parentElement)?.remove();
     }
     this.#lines.splice(0, count);
     this.#isTrimmed ||= count > 0;
   }
 
+  #drawSoon() {
+    this.element.ariaBusy = "true";
+    this.#timer ||= setTimeout(() => this.#draw(), DRAW_MS);
+  }
+
   #draw() {
-    clearTimeout(this.#timer);
     this.#timer = 0;
     this.#trim();
-    const fresh = this.#lines.filter(({ node }) => !node);
-    this.element.append(...fresh.map((line) => (line.node = html("span", { class: line.kind }, line.text))));
+    let room = BATCH_CHARACTERS;
+    for (const line of this.#lines.filter(({ node }) => !node).slice(0, BATCH_LINES)) {
+      if ((room -= line.text.length) < 0) break;
+      line.node = this.#place(line.kind, line.text);
+    }
+    this.element.ariaBusy = "false";
+    if (this.#lines.some(({ node }) => !node)) this.#drawSoon();
     this.element.classList.toggle("trimmed", this.#isTrimmed);
     this.#scroll();
+  }
+
+  /**
+   * Each row is a block, which the browser need not lay out again when others come and go.
+   * @param {Kind} kind
+   * @param {string} text
+   */
+  #place(kind, text) {
+    if (!this.#rowRoom || !this.element.lastElementChild) {
+      this.element.append(html("div", {}));
+      this.#rowRoom = ROW_CHARACTERS;
+    }
+    const node = html("span", { class: kind }, text);
+    this.element.lastElementChild?.append(node);
+    this.#rowRoom = text.endsWith("\n") ? 0 : Math.max(0, this.#rowRoom - text.length);
+    return node;
   }
 
   #scroll() {

@@ -1,10 +1,12 @@
 """The page in headless Chromium, used as a person would use it. Name this in `pytest_plugins` to get `page`."""
 
+import json
 import os
 import re
 import shutil
 import tempfile
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
 import pytest
 from harness import wait_until
@@ -16,6 +18,9 @@ from selenium.webdriver.support.select import Select
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --no-proxy-server""".split()
+# These only cost time, about a third of each test's.
+UNUSED = "BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+FLAGS += ["--kiosk", f"--disable-features={UNUSED}"]
 # Chromium itself logs each request that fails, however well the page takes it.
 FAILED_REQUEST = re.compile(r"Failed to load resource: (?:the server responded with a status of (\d+)|net::)")
 
@@ -41,25 +46,22 @@ class Page:
     MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
 
     def __init__(self, driver):
-        self.driver, self.failures, self.origins = driver, {401}, set()
+        self.driver, self.failures = driver, {401}
         self.resize(1280, 800)
 
     def open(self, client, view="playground", path="/ui/"):
-        """Loads the page afresh, and connects if the client has a key."""
-        self.origins.add(f"http://127.0.0.1:{client.port}")
-        self.driver.get(f"{client.url}{path}")
-        self.await_text("#key-toggle", "Not connected", "Anonymous")
-        if client.key:
-            self.connect(client.key)
-            self.await_text("#key-toggle", "Connected")
-        return self.go(view)
+        """Loads the page as a tab would that has the client's key, and nothing else stored."""
+        if not self.driver.current_url.startswith(client.url + "/"):
+            self.driver.get(client.url + "/ui/icon.svg")
+        stored = f"squashbox:1:{client.prefix}/ui/:key", json.dumps(client.key)
+        self.script("localStorage.clear(); sessionStorage.clear(); sessionStorage.setItem(...arguments)", *stored)
+        self.driver.get(f"{client.url}{path}#{view}")
+        self.await_text("#key-toggle", *(["Connected"] if client.key else ["Not connected", "Anonymous"]))
+        return self
 
     def close(self):
-        """Forgets everything, and fails if the console has an error or a warning."""
-        self.script("try { sessionStorage.clear() } catch {}")
-        self.driver.get("about:blank")
-        for origin in self.origins:
-            self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+        """Fails if the console has an error or a warning. Staying on the origin saves starting a process."""
+        self.driver.get(urljoin(self.driver.current_url, "icon.svg"))
         messages = [entry["message"] for entry in self.driver.get_log("browser")]
         assert not [text for text in messages if not self.is_expected(text)]
 
@@ -157,8 +159,7 @@ class Page:
         return self.text("#verdict"), self.text("#output")
 
     def settle(self):
-        """Output is drawn by a timer, which fires before one that was set later for longer."""
-        self.script("return new Promise((done) => setTimeout(done, 40))")
+        wait_until(lambda: not self.texts("[aria-busy=true]"), "the output to be drawn")
 
     def enter(self, line):
         self.fill("#line", line)

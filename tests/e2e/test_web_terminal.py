@@ -146,7 +146,7 @@ def test_quoting_gives_back_any_words(terminal):
     assert terminal.module("words", "arguments[0].map((line) => m.splitWords(line))", lines) == lists
 
 
-@pytest.mark.parametrize("piece", ["\n", "x"])
+@pytest.mark.parametrize("piece", ["\n", "a\u05d0"])
 def test_a_flood_leaves_a_bounded_screen_and_a_working_terminal(terminal, piece):
     page = terminal
     page.fill("#source", f"import os\nwhile True:\n    os.write(1, {piece!r}.encode() * 99)\n    os.write(2, b'e')")
@@ -154,6 +154,7 @@ def test_a_flood_leaves_a_bounded_screen_and_a_working_terminal(terminal, piece)
     page.await_prompt()
     lines = page.texts("#transcript.trimmed span")
     assert 0 < len(lines) <= 5000 and sum(map(len, lines)) <= 250_000 and "exceeded" in lines[-1]
+    assert max(map(len, page.texts("#transcript > div"))) <= 3000 and not page.texts("#transcript > div:empty")
     assert page.command("pwd") == "/box\n"
     assert page.script("const e = transcript; return e.scrollHeight - e.scrollTop - e.clientHeight") <= 1
 
