@@ -67,7 +67,10 @@ class Page:
 
     def is_expected(self, message):
         failure = FAILED_REQUEST.search(message)
-        return failure and "/ui/" not in message and int(failure[1] or 0) in self.failures
+        if not failure or "/ui/" in message:
+            return False
+        # icon.svg, where the tab waits between tests, names no icon of its own.
+        return int(failure[1] or 0) in self.failures or "/favicon.ico " in message
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)

@@ -1,7 +1,7 @@
 """The page's key, files and playground."""
 
 import pytest
-from harness import Server, bundle_file, wait_until
+from harness import SLOWDOWN, Server, bundle_file, wait_until
 from selenium.webdriver.common.keys import Keys
 
 pytest_plugins = ["browser"]
@@ -14,7 +14,7 @@ def playground(page, one_server):
 
 @pytest.fixture
 def prefixed(front):
-    server = Server(front, path_prefix="/a.b/c", anonymous_key="test")
+    server = Server(front, path_prefix="/a.b/c", anonymous_key="test", io_timeout_ms=int(1000 * SLOWDOWN))
     server.prefix = "/a.b/c"
     with server:
         yield server.with_key(None)

@@ -4,7 +4,7 @@ import os
 import random
 
 import pytest
-from harness import bundle_file, wait_until
+from harness import SLOWDOWN, bundle_file, wait_until
 from selenium.webdriver.common.keys import Keys
 from test_requirements import Site, proxied_server, wheel
 
@@ -171,25 +171,28 @@ def test_polls_and_input_outlast_a_lost_connection(terminal):
     page.await_text("#transcript", "one two\n" + EXITED)
 
 
-def test_pip_install_saves_only_what_installs(page):
-    page.failures.add(403)
-    with (
-        Site() as index,
-        proxied_server(pip_index_url=index.url + "/simple", env={"PIP_CONFIG_FILE": os.devnull}) as server,
-    ):
+@pytest.fixture
+def installing():
+    settings = {"env": {"PIP_CONFIG_FILE": os.devnull}, "io_timeout_ms": int(5000 * SLOWDOWN)}
+    with Site() as index, proxied_server(pip_index_url=index.url + "/simple", **settings) as server:
         for version in ("1.0", "2.0"):
             index.publish(*wheel("greeting", version, {"greeting.py": f"VERSION = {version}"}))
-        page.open(server, "terminal")
-        assert "may not install packages" in page.command("pip install greeting")
-        page.connect(server.allowed.key)
-        wait_until(lambda: not page.find("#key").is_displayed(), "the other key")
-        assert "Installing the requirements failed" in page.command("pip install absent")
-        assert page.texts("#files span") == ["main.py"]
-        page.fill("#source", "import greeting; print('version', greeting.VERSION)")
-        page.add_file("requirements.txt", "# mine\nGreeting==2.0\n")
-        assert "Saved in requirements.txt" in page.command("pip install 'greeting<2'")
-        assert page.value("#source") == "# mine\ngreeting<2\n"
-        assert page.command("python main.py").endswith("version 1.0\n" + EXITED)
+        yield server
+
+
+def test_pip_install_saves_only_what_installs(installing, page):
+    page.failures.add(403)
+    page.open(installing, "terminal")
+    assert "may not install packages" in page.command("pip install greeting")
+    page.connect(installing.allowed.key)
+    wait_until(lambda: not page.find("#key").is_displayed(), "the other key")
+    assert "Installing the requirements failed" in page.command("pip install absent")
+    assert page.texts("#files span") == ["main.py"]
+    page.fill("#source", "import greeting; print('version', greeting.VERSION)")
+    page.add_file("requirements.txt", "# mine\nGreeting==2.0\n")
+    assert "Saved in requirements.txt" in page.command("pip install 'greeting<2'")
+    assert page.value("#source") == "# mine\ngreeting<2\n"
+    assert page.command("python main.py").endswith("version 1.0\n" + EXITED)
 
 
 def test_a_language_that_the_key_lacks_is_named(page, one_server):
