@@ -6,14 +6,9 @@ const char *field_text(json_object *object, const char *field)
 	return text ? text : "";
 }
 
-size_t field_count(json_object *list)
-{
-	return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-}
-
 void field_join(struct buffer *out, json_object *list, const char *between)
 {
-	for (size_t i = 0; i < field_count(list); i++) {
+	for (size_t i = 0; i < json_count(list); i++) {
 		const char *text = json_object_get_string(json_object_array_get_idx(list, i));
 		buffer_printf(out, "%s%s", i ? between : "", text ? text : "");
 	}

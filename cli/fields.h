@@ -5,7 +5,5 @@
 
 /* The text of a field of `object`; "" if either is missing. */
 const char *field_text(json_object *object, const char *field);
-/* The length of a list; 0 for anything else. */
-size_t field_count(json_object *list);
 /* Appends the items of a list, with `between` between them. */
 void field_join(struct buffer *out, json_object *list, const char *between);

@@ -33,7 +33,7 @@ static enum finding_status status_of(json_object *finding)
 
 bool findings_have_failure(json_object *findings)
 {
-	for (size_t i = 0; i < field_count(findings); i++)
+	for (size_t i = 0; i < json_count(findings); i++)
 		if (status_of(json_object_array_get_idx(findings, i)) == FINDING_FAILED)
 			return true;
 	return !findings;
@@ -44,7 +44,7 @@ int findings_print(json_object *findings, struct error *err)
 	static const enum style styles[FINDING_COUNT] = { STYLE_GOOD, STYLE_FAINT, STYLE_WARNING,
 							  STYLE_BAD };
 	auto_table struct table table = { .headings = { "", "", "" } };
-	for (size_t i = 0; i < field_count(findings); i++) {
+	for (size_t i = 0; i < json_count(findings); i++) {
 		json_object *finding = json_object_array_get_idx(findings, i);
 		table_add(&table, styles[status_of(finding)], "%s", field_text(finding, "status"));
 		table_add(&table, STYLE_BOLD, "%s", field_text(finding, "check"));

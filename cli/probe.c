@@ -10,7 +10,7 @@
 static bool is_named(json_object *entry, const char *name)
 {
 	json_object *aliases = json_object_object_get(entry, "aliases");
-	for (size_t i = 0; i < field_count(aliases); i++) {
+	for (size_t i = 0; i < json_count(aliases); i++) {
 		const char *alias = json_object_get_string(json_object_array_get_idx(aliases, i));
 		if (alias && strcasecmp(alias, name) == 0)
 			return true;
@@ -24,7 +24,7 @@ static json_object *find_offered(json_object *languages, const char *wanted)
 	char name[128];
 	const char *range = split_version(wanted, name);
 	json_object *best = NULL;
-	for (size_t i = 0; i < field_count(languages); i++) {
+	for (size_t i = 0; i < json_count(languages); i++) {
 		json_object *entry = json_object_array_get_idx(languages, i);
 		const char *version = field_text(entry, "version");
 		if (is_named(entry, name) && (!range || version_matches(version, range)) &&
@@ -61,7 +61,7 @@ int probe_open(struct probe *probe, struct cli *cli, const struct client *client
 	if (entry)
 		return take_sample(probe, cli, entry, err);
 	auto_buffer struct buffer offered = { 0 };
-	for (size_t i = 0; i < field_count(languages); i++) {
+	for (size_t i = 0; i < json_count(languages); i++) {
 		entry = json_object_array_get_idx(languages, i);
 		if (!wanted && take_sample(probe, cli, entry, err) == 0)
 			return 0;

@@ -79,7 +79,7 @@ static int send_input(struct session *session, struct error *err)
 
 static int show_events(struct session *session, json_object *events, struct error *err)
 {
-	for (size_t i = 0; i < field_count(events); i++) {
+	for (size_t i = 0; i < json_count(events); i++) {
 		json_object *event = json_object_array_get_idx(events, i);
 		struct bytes text = { "", 0 };
 		session->last_event = json_object_get_int64(json_object_object_get(event, "seq"));

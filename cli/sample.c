@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/choose.h"
-#include "cli/fields.h"
 #include "cli/recipe.h"
 #include "lib/scope.h"
 
@@ -44,7 +43,7 @@ int sample_read(json_object *fields, struct arena *arena, struct sample *sample,
 		return -1;
 	sample->verdict = verdict;
 	struct job_files *files = &sample->files;
-	files->count = field_count(list);
+	files->count = json_count(list);
 	if (!files->count)
 		return fail_invalid(err, "files must list at least one file");
 	files->items = arena_array(arena, files->count, sizeof *files->items);
@@ -110,7 +109,7 @@ int sample_run(struct caller *caller, const struct language *language, const str
 json_object *sample_choose(json_object *samples, const struct language *language)
 {
 	json_object *best = NULL;
-	for (size_t i = 0; i < field_count(samples); i++) {
+	for (size_t i = 0; i < json_count(samples); i++) {
 		auto_arena struct arena arena = { 0 };
 		json_object *fields = json_object_array_get_idx(samples, i);
 		struct sample sample;

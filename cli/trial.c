@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/fields.h"
 #include "cli/sample.h"
 #include "cli/terminal.h"
 #include "lib/scope.h"
@@ -121,13 +120,13 @@ static const struct language *read_sample(const struct manifest *manifest, json_
 
 int trial_check_samples(const struct manifest *manifest, json_object *samples, struct error *err)
 {
-	for (size_t i = 0; i < field_count(samples); i++) {
+	for (size_t i = 0; i < json_count(samples); i++) {
 		auto_arena struct arena arena = { 0 };
 		struct sample sample;
 		if (!read_sample(manifest, samples, i, &arena, &sample, err))
 			return fail_context(err, "sample %zu, '%s'", i + 1, sample.name);
 	}
-	return field_count(samples)
+	return json_count(samples)
 		       ? 0
 		       : fail_invalid(err, "samples.json must list at least one sample");
 }
@@ -163,8 +162,8 @@ static int try_sample(struct caller *caller, const struct language *language,
 int trial_run_samples(struct caller *caller, const struct manifest *manifest, json_object *samples,
 		      struct steps *steps, struct error *err)
 {
-	steps_begin(steps, (int64_t)field_count(samples), "Running the samples");
-	for (size_t i = 0; i < field_count(samples); i++) {
+	steps_begin(steps, (int64_t)json_count(samples), "Running the samples");
+	for (size_t i = 0; i < json_count(samples); i++) {
 		auto_arena struct arena arena = { 0 };
 		struct sample sample;
 		const struct language *language =
