@@ -92,7 +92,7 @@ export class Screen {
 
   #drawSoon() {
     this.element.ariaBusy = "true";
-    this.#timer ||= setTimeout(() => this.#draw(), DRAW_MS);
+    if (!this.#timer) this.#timer = setTimeout(() => this.#draw(), DRAW_MS);
   }
 
   #draw() {
