@@ -1,0 +1,156 @@
+"""Schemathesis loads this for test_openapi.py. It makes the file stricter, and the requests fit to run."""
+
+import base64
+import json
+import os
+import re
+import zlib
+
+import schemathesis
+from schemathesis.core.failures import ServerError
+from schemathesis.openapi.checks import RejectedPositiveData
+
+ROW = {"id": 1, "content": "Add.", "test_list": ["assert 1 + 1 == 2"]}
+# The 500s that SandboxFusion's clients expect for a request's own faults.
+ROW_FAULT = re.compile("has no stored rows|the row|is_fewshot|custom_extract_logic|is not installed")
+obedient = set()
+
+
+def close(schema, components, seen, is_whole=True):
+    """Forbid the fields that a reply's schema does not name. The file itself leaves room for new ones."""
+    name = schema.get("$ref", "").rpartition("/")[2]
+    if name and name not in seen:
+        seen.add(name)
+        close(components[name], components, seen, is_whole=False)
+    for choice in [*schema.get("anyOf", []), *schema.get("oneOf", [])]:
+        close(choice, components, seen, is_whole=False)
+    for part in [*schema.get("properties", {}).values(), schema.get("items"), schema.get("contentSchema")]:
+        if part:
+            close(part, components, seen)
+    if is_whole and schema.keys() & {"$ref", "properties", "anyOf", "oneOf"}:
+        schema["unevaluatedProperties"] = False
+
+
+@schemathesis.hook
+def before_load_schema(_, document):
+    replies = list(document["components"]["responses"].values())
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            del operation["responses"]["default"]  # It would let any status pass.
+            replies += operation["responses"].values()
+    seen = set()
+    for reply in replies:
+        for content in reply.get("content", {}).values():
+            close(content["schema"], document["components"]["schemas"], seen)
+
+
+def encoded(text, encoding):
+    data = text.encode(errors="replace")
+    return {"hex": data.hex(), "base64": base64.b64encode(data).decode()}.get(encoding, text)
+
+
+def obey_in_files(files):
+    for number, file in enumerate(files or []):
+        file["content"] = encoded(file["content"], file.get("encoding"))
+        if file.get("name"):
+            file["name"] = f"{number}_" + re.sub(r"[\0/\\]", "_", file["name"][:40])
+
+
+def obey_in_job(job):
+    """The rules that the file gives in words: ceilings, encodings, and names that differ."""
+    for part in filter(None, [job, job.get("checker"), job.get("interactor"), *(job.get("tests") or [])]):
+        obey_in_files(part.get("files"))
+        if part.get("stdin"):
+            part["stdin"] = encoded(part["stdin"], part.get("stdin_encoding") or job.get("stdin_encoding"))
+        if part.get("expected_stdout"):
+            part["expected_stdout"] = encoded(part["expected_stdout"], part.get("expected_stdout_encoding"))
+    for field, value in job.items():
+        if re.search("(timeout|limit|cpu_time)$", field) and isinstance(value, int | float):
+            job[field] = min(value, 128000 if "memory" in field else 2000)
+
+
+def obey_native(job):
+    if job.get("checker") or job.get("interactor"):
+        job["tests"] = job.get("tests") or [{}]
+    if (job.get("compare") or {}).get("tolerance"):
+        job["compare"]["mode"] = "tokens"
+    job["fetch_files"] = job.get("fetch_files") and ["*" + re.sub(r"[/\\]", "_", job["fetch_files"][0][:40])]
+    obey_in_job(job)
+
+
+def obey_piston(job):
+    job["files"][0]["encoding"] = "utf8"
+    obey_in_job(job)
+
+
+def obey_dataset(body, path):
+    body["dataset"] = "mbpp"
+    body["config"]["provided_data"] = [ROW] if path in ("/list_ids", "/get_prompts") else ROW
+    body["config"]["is_fewshot"] = False
+    (body["config"].get("extra") or {}).pop("k", None)
+
+
+def obey(body, path):
+    if path == "/api/v1/execute":
+        obey_native(body)
+    elif path.endswith("/execute") or body.get("action") == "start":
+        body.pop("mode", None)
+        obey_piston(body if path.endswith("/execute") else body["execution"])
+    elif path == "/run_code":
+        files = enumerate((body.get("files") or {}).values())
+        body["files"] = {f"file{number}": text and encoded(text, "base64") for number, text in files}
+    elif "dataset" in body and path != "/run_jupyter":
+        obey_dataset(body, path)
+
+
+def without_nul(fields):
+    return {name.replace("\0", "0"): value for name, value in fields}
+
+
+def choose_language(body):
+    """Also in a faulty body, or its unknown language would hide whether the fault is seen."""
+    for part in [body, *(body.get(field) for field in ("checker", "interactor", "execution", "config"))]:
+        for field, value in {"language": "bash", "version": "*"}.items():
+            if isinstance(part, dict) and isinstance(part.get(field), str) and part[field]:
+                part[field] = value
+
+
+@schemathesis.hook
+def before_call(_, case, options):
+    """Chance would hardly ever name a language. One request in eight is left as it is, and half ask for a stream."""
+    if not isinstance(case.body, dict) or case.meta is None or case.meta.phase.name == "examples":
+        return
+    text = json.dumps(case.body, default=str)
+    lot = zlib.crc32(text.encode()) % 8
+    if lot == 0 or case.id in obedient:
+        return
+    is_valid = case.meta.generation.mode.is_positive
+    body = json.loads(text, object_pairs_hook=without_nul if is_valid else dict)
+    choose_language(body)
+    if is_valid:
+        obey(body, case.path)
+        obedient.add(case.id)
+    case.body = body
+    if lot % 2:
+        case.headers["Accept"] = "text/event-stream"
+
+
+@schemathesis.hook
+def filter_failure(_, failure, case, response):
+    if isinstance(failure, RejectedPositiveData):
+        return case.id in obedient
+    if isinstance(failure, ServerError) and case.path in ("/submit", "/list_ids", "/get_prompts", "/get_prompt_by_id"):
+        return response.status_code != 500 or not ROW_FAULT.search(response.json()["detail"])
+    return not (isinstance(failure, ServerError) and (case.path, response.status_code) == ("/api/v2/connect", 501))
+
+
+@schemathesis.hook
+def after_call(_, case, response):
+    call = {
+        "operation": f"{case.method.upper()} {case.path}",
+        "is_valid": bool(case.meta and case.meta.generation.mode.is_positive),
+        "status": response.status_code,
+        "is_stream": response.headers.get("content-type") == ["text/event-stream"],
+    }
+    with open(os.environ["CALLS"], "a") as calls:
+        print(json.dumps(call), file=calls)
