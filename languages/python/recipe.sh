@@ -23,7 +23,7 @@ add_libraries() {
 # Binary wheels expect the system to have the C++ runtime.
 case $VERSION in
 3.13)
-	debian python3 python3-pip libstdc++6
+	debian python3 python3-pip libstdc++6 "${SYSTEM_LIBRARIES[@]}"
 	# pip needs neither, and could not replace Debian's packaging module with the pinned one.
 	inside dpkg --purge --force-depends python3-wheel python3-packaging
 	rm "$ROOT/usr/lib/python3.13/EXTERNALLY-MANAGED"

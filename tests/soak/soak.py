@@ -1,0 +1,128 @@
+"""Mixed jobs for a long time, with workers killed at random. Exits with 1 if anything was wrong or was left over."""
+
+import argparse
+import http.client
+import os
+import random
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections import Counter
+from contextlib import suppress
+
+import holdings
+import host
+from harness import Server, at_once, stdout, wait_until
+from probe import probe
+from workload import Caller, Unanswered, a_thousand
+
+LAUNCHERS = 3
+JOBS_FOR_EACH_KILL = 1000
+# A process that is killed takes a moment to close its sockets, and may accept a request in it.
+DYING_SECONDS = 1
+MEMORY_SLACK_KIB = 2048
+SLOWEST_RATIO = 1.1
+
+
+class Soak:
+    def __init__(self, server, clients, seed):
+        self.server, self.clients, self.chance = server, clients, random.Random(seed)
+        self.caller = Caller(server.port, server.key)
+        self.launchers = wait_until(lambda: len(found := host.launchers(server)) == LAUNCHERS and found, "the pool")
+        self.kills, self.faults, self.outcomes, self.lock = [], [], Counter(), threading.Lock()
+        self.next_number = 0
+
+    def kill_a_worker(self):
+        """The first is spared, or a leak in the workers would die with them."""
+        worker = host.worker_of(self.chance.choice(self.launchers[1:]))
+        if worker:
+            self.kills.append(time.monotonic())
+            with suppress(ProcessLookupError):
+                os.kill(worker, signal.SIGKILL)
+
+    def outcome_of(self, job, number):
+        began = time.monotonic()
+        try:
+            job(self.caller, number)
+            return "right"
+        except Exception as fault:
+            admitted = isinstance(fault, Unanswered | http.client.HTTPException | ConnectionError)
+            if admitted and self.kills and self.kills[-1] > began - DYING_SECONDS:
+                return "lost with a killed worker"
+            self.faults.append(f"{job.__name__} {number}: {traceback.format_exception_only(fault)[-1][:1000]}")
+            return "wrong"
+
+    def run(self, jobs, kills=0):
+        """Returns the seconds that it took."""
+        first, began = self.next_number, time.monotonic()
+        numbers = range(first, first + len(jobs))
+        self.next_number, fatal = numbers.stop, set(self.chance.sample(numbers, kills))
+
+        def run_one(number):
+            if number in fatal:
+                self.kill_a_worker()
+            outcome = self.outcome_of(jobs[number - first], number)
+            with self.lock:
+                self.outcomes[outcome] += 1
+                if self.outcomes.total() % 10_000 == 0:
+                    print(f"{self.outcomes.total()} jobs, {len(self.faults)} wrong", file=sys.stderr)
+
+        at_once(run_one, numbers, self.clients)
+        return time.monotonic() - began
+
+    def idle_holdings(self):
+        """Unmounting drops the spare boxes and the templates, whose number depends on the last few jobs."""
+        wait_until(lambda: self.server.ok("/health")["pool"]["activeJobs"] == 0, "the jobs to end")
+        for language in "bash", "c", "python":
+            assert self.server.request("DELETE", f"/api/v1/system/cache/{language}").status == 200
+        return holdings.measure(self.launchers)
+
+    def pace(self):
+        """The seconds for one fixed thousand, after the mounts and templates are back."""
+        self.run(a_thousand(0)[:200])
+        return self.run(a_thousand(0))
+
+
+def compare_holdings(before, after):
+    print(f"\n{'Held when idle':36}{'Before':>8}{'After':>8}")
+    for name in before:
+        print(f"{name:36}{before[name]:8}{after[name]:8}")
+    slack = {name: MEMORY_SLACK_KIB if name.endswith("KiB") else 0 for name in before}
+    return [f"{name} grew" for name in before if after[name] > before[name] + slack[name]]
+
+
+def soak(server, options):
+    assert stdout(probe(server, "count-forks", 200)) == "63", "a fork bomb needs the task limit to work"
+    run = Soak(server, options.clients, options.seed)
+    first_seconds = run.pace()
+    before = run.idle_holdings()
+    jobs = [job for seed in range(-(-options.jobs // 1000)) for job in a_thousand(options.seed + seed)]
+    seconds = run.run(jobs[: options.jobs], kills=-(-options.jobs // JOBS_FOR_EACH_KILL))
+    last_seconds = run.pace()
+    after = run.idle_holdings()
+
+    print(f"{options.jobs} jobs from {options.clients} clients in {seconds:.0f} s; {len(run.kills)} workers killed")
+    print("With the timed thousands: " + ", ".join(f"{count} {name}" for name, count in run.outcomes.items()))
+    ratio = last_seconds / first_seconds
+    print(f"The first thousand took {first_seconds:.2f} s, and the same thousand at the end {ratio:.2f} times that")
+    return [*run.faults, *compare_holdings(before, after), *["the pool became slower"] * (ratio > SLOWEST_RATIO)]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tests/soak/run", description=__doc__)
+    parser.add_argument("--jobs", type=int, default=100_000)
+    parser.add_argument("--clients", type=int, default=64)
+    parser.add_argument("--front", choices=["nginx", "caddy"], default="nginx")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    # The compile cache is small, so that builds are evicted too.
+    with Server(options.front, processes=LAUNCHERS, compile_cache_mb=1) as server:
+        faults = soak(server, options)
+    print("", *faults[:50], f"{len(faults)} faults" if faults else "No faults", sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
