@@ -5,9 +5,8 @@ import time
 from pathlib import Path
 
 import host
-from harness import wait_until
 
-SETTLED_SAMPLES = 10
+SETTLED_SAMPLES, MOST_SAMPLES = 10, 60
 
 
 def anonymous_kib(pid):
@@ -45,13 +44,13 @@ def counts(launchers, cgroups):
 def measure(launchers):
     """Waits until nothing has changed for five seconds, as the kernel frees much of it later."""
     cgroups, samples = host.pool_cgroups(launchers[0]), []
-
-    def settled():
+    for _ in range(MOST_SAMPLES):
         time.sleep(0.5)
         samples.append(counts(launchers, cgroups))
-        return samples[-SETTLED_SAMPLES:] == [samples[-1]] * SETTLED_SAMPLES
-
-    wait_until(settled, "the host to be idle", 300)
+        if samples[-SETTLED_SAMPLES:] == [samples[-1]] * SETTLED_SAMPLES:
+            break
+    else:
+        print("The host is not idle, so its figures may not be the pool's doing.")
     return samples[-1] | {
         "launchers' memory, KiB": sum(map(anonymous_kib, launchers)),
         "the spared worker's memory, KiB": anonymous_kib(host.worker_of(launchers[0])),

@@ -18,6 +18,7 @@ from harness import Server, at_once, stdout, wait_until
 from probe import probe
 from workload import Caller, Unanswered, a_thousand
 
+BUNDLES = {"bash": "bash", "gcc": "c", "python": "python"}  # with a language of each
 LAUNCHERS = 3
 JOBS_FOR_EACH_KILL = 1000
 # A process that is killed takes a moment to close its sockets, and may accept a request in it.
@@ -75,7 +76,7 @@ class Soak:
     def idle_holdings(self):
         """Unmounting drops the spare boxes and the templates, whose number depends on the last few jobs."""
         wait_until(lambda: self.server.ok("/health")["pool"]["activeJobs"] == 0, "the jobs to end")
-        for language in "bash", "c", "python":
+        for language in BUNDLES.values():
             assert self.server.request("DELETE", f"/api/v1/system/cache/{language}").status == 200
         return holdings.measure(self.launchers)
 
@@ -118,7 +119,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     # The compile cache is small, so that builds are evicted too.
-    with Server(options.front, processes=LAUNCHERS, compile_cache_mb=1) as server:
+    with Server(options.front, BUNDLES, processes=LAUNCHERS, compile_cache_mb=1) as server:
         faults = soak(server, options)
     print("", *faults[:50], f"{len(faults)} faults" if faults else "No faults", sep="\n")
     return bool(faults)
