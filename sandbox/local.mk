@@ -39,3 +39,5 @@ libsquashbox_a_SOURCES += \
 	sandbox/warm.h \
 	sandbox/watch.c \
 	sandbox/watch.h
+
+check_PROGRAMS += tests/unit/test_adoption

@@ -75,6 +75,14 @@ def test_numbers_are_lenient_and_null_is_the_default(one_server):
         assert printed(run_code(one_server, "bash", "cat; echo ok", **fields)) == "ok\n"
 
 
+def test_no_memory_limit_is_the_default_one(start_server):
+    server = start_server(fusion_default_memory_kb=20000)
+    for fields in {}, *({"memory_limit_MB": value} for value in (None, 0, -1)):
+        assert (
+            run_code(server, "bash", "head -c 100M /dev/zero | tail | wc", **fields)["run_result"]["return_code"] == -9
+        )
+
+
 def test_failures_are_the_programs(one_server):
     def outcome(code, **fields):
         reply = run_code(one_server, "python", code, **fields)

@@ -4,6 +4,7 @@ import os
 import platform
 import socket
 
+import host
 import pytest
 from harness import at_once, stdout
 from starts import Cold, Warm
@@ -28,7 +29,9 @@ def test_the_process_has_no_privilege(box):
 def test_every_namespace_is_new(box):
     kinds = ["cgroup", "ipc", "mnt", "net", "pid", "user", "uts"]
     inside = box.bash("cd /proc/self/ns; readlink " + " ".join(kinds)).split()
-    assert len(inside) == len(kinds) and not set(inside) & {os.readlink(f"/proc/self/ns/{kind}") for kind in kinds}
+    outside = ["self", *host.launchers(box.client)]
+    assert len(inside) == len(kinds)
+    assert not set(inside) & {os.readlink(f"/proc/{pid}/ns/{kind}") for pid in outside for kind in kinds}
 
 
 def test_the_filesystem_is_the_bundle_and_the_disk_alone(box):
@@ -103,3 +106,15 @@ def test_fetching_follows_no_link_and_is_bounded(box):
                 mkfifo pipe; truncate -s 1T sparse; rm main.sh"""
     result = box.run(source, fetch_files=["**", "alias/plain"])
     assert [file["name"] for file in result["files"]] == ["d/plain"] and "left out" in result["message"]
+
+
+def test_the_locale_is_utf8(box):
+    assert box.bash("word=ż日; echo ${#word}") == "2\n"
+
+
+def test_address_space_and_file_size_have_no_rlimit(box):
+    assert box.bash("ulimit -v; ulimit -f") == "unlimited\nunlimited\n"
+
+
+def test_a_runtime_is_told_that_it_has_one_cpu(one_server):
+    assert stdout(one_server.execute("python3", "import os; print(os.cpu_count())")) == "1\n"

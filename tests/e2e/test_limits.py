@@ -78,3 +78,13 @@ def test_a_kill_by_the_pools_cap_is_not_the_programs_fault(start_server):
     result = server.execute("bash", "head -c 100M /dev/zero | tail -n 1 | wc -c", run_memory_limit=400000)
     assert (result["status"], result["verdict"]) == ("XX", "internal_error") and "out of memory" in result["message"]
     assert stdout(server.execute("bash", "echo well")) == "well\n"
+
+
+def test_a_flood_is_stopped_before_its_time_limit(start_server):
+    server = start_server(max_stream_bytes=1000)
+    result = server.execute("bash", f"head -c 2000 /dev/zero >&2; sleep {2 * SLOWDOWN}; echo survived")
+    assert (result["verdict"], result["run"]["stdout"]) == ("output_limit", "")
+
+
+def test_a_compiler_is_limited_too(one_server):
+    assert one_server.execute("c", "int main() {}", compile_memory_limit=1024)["compile"]["verdict"] == "memory_limit"

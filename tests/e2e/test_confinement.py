@@ -1,0 +1,113 @@
+"""A running box, as the host sees it. These run on both cgroup versions."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import host
+import pytest
+from harness import FRONTS, SLOWDOWN, Server, wait_until
+
+pytestmark = pytest.mark.guest
+MIB = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def server():
+    """It is started with a group, which it must not pass on."""
+    server = Server(FRONTS[0], processes=1, total_memory_mb=600)
+    server.wrapper = ["setpriv", "--groups=4"]
+    with server:
+        yield server
+
+
+@dataclass
+class Box:
+    launcher: int
+    program: int
+    reply: object
+
+    @property
+    def init(self):
+        return int(host.status(self.program)["PPid"])
+
+    def cgroup(self, *knobs):
+        """The program's own cgroup, in the hierarchy that has one of these files."""
+        boxes = host.box_cgroups(host.pool_cgroups(self.launcher))
+        own = [box for box in boxes if str(self.program) in host.read(box / "cgroup.procs").split()]
+        found = [box / knob for box in own for knob in knobs if (box / knob).exists()]
+        assert found, f"the program is in no cgroup of its own that has {knobs}"
+        return found[0]
+
+
+@contextmanager
+def sleeper(server, seconds=60, **fields):
+    (launcher,) = wait_until(lambda: host.launchers(server), "the launcher")
+    before = set(host.programs(launcher))
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(server.execute, "bash", f"exec sleep {seconds}", **{"run_timeout": 10000, **fields})
+        program = wait_until(lambda: set(host.programs(launcher)) - before, "the program").pop()
+        try:
+            yield Box(launcher, program, reply)
+        finally:
+            if host.is_alive(program):
+                os.kill(program, signal.SIGKILL)
+
+
+def number(path):
+    text = Path(path).read_text()
+    assert text.strip().isdigit(), f"{path} is {text}"
+    return int(text)
+
+
+def test_the_kernel_limits_memory_and_allows_no_swap(server):
+    with sleeper(server, run_memory_limit=64 * 1024) as box:
+        limit = box.cgroup("memory.max", "memory.limit_in_bytes")
+        assert 64 * MIB < number(limit) < 100 * MIB
+        swap = box.cgroup("memory.swap.max", "memory.memsw.limit_in_bytes", "memory.swappiness")
+        assert number(swap) == (number(limit) if "memsw" in swap.name else 0)
+
+
+def test_every_box_has_the_same_weight_whatever_it_asks_for(server):
+    with sleeper(server, run_memory_limit=8000) as small, sleeper(server, run_memory_limit=400000) as large:
+        one, other = (box.cgroup("cpu.weight", "cpu.shares") for box in (small, large))
+        assert one != other and one.parent.parent == other.parent.parent and number(one) == number(other)
+
+
+def test_one_parent_caps_all_boxes(server):
+    with sleeper(server) as box:
+        memory, tasks = box.cgroup("memory.max", "memory.limit_in_bytes"), box.cgroup("pids.max")
+        assert number(memory.parents[1] / memory.name) == 600 * MIB
+        assert number(tasks.parents[1] / tasks.name) == number("/proc/sys/kernel/pid_max") // 2
+
+
+def test_the_servers_groups_are_not_passed_on(server):
+    with sleeper(server) as box:
+        assert host.status(box.launcher)["Groups"] == "4"
+        assert host.status(box.init)["Groups"] == host.status(box.program)["Groups"] == ""
+
+
+def test_init_cannot_be_dumped(server):
+    """The kernel gives the files of such a process to root."""
+    with sleeper(server) as box:
+        assert os.stat(f"/proc/{box.init}/mem").st_uid == 0 != int(host.status(box.init)["Uid"].split()[0])
+
+
+def test_init_holds_nothing_of_the_launchers(server):
+    with sleeper(server) as box:
+        shared = set(host.descriptors(box.init)) & set(host.descriptors(box.launcher))
+        assert shared <= {"/dev/null", "anon_inode:[signalfd]"}  # These names tell no two descriptors apart.
+
+
+def test_a_deadline_holds_while_the_worker_is_stuck(server):
+    with sleeper(server, seconds=6 * SLOWDOWN, run_timeout=100 * SLOWDOWN) as box:
+        worker = host.worker_of(box.launcher)
+        os.kill(worker, signal.SIGSTOP)
+        try:
+            wait_until(lambda: not host.is_alive(box.program), "the program to end")
+        finally:
+            os.kill(worker, signal.SIGCONT)
+        assert box.reply.result()["verdict"] == "wall_time_limit"
