@@ -1,6 +1,7 @@
 #include "engine/admission.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -133,18 +134,43 @@ struct admission_status admission_status(struct admission *admission)
 	return status;
 }
 
-int64_t admission_pace(struct admission *admission, const char *key, int64_t rate)
+/* The time by which the key's requests so far will have been paid for. */
+static int64_t *paced_until_us(struct queue *queue, const char *key)
+{
+	int64_t *until_us = &queue->keys[queue_find_key(queue, key)].paced_until_us;
+	*until_us = greatest(*until_us, now_us());
+	return until_us;
+}
+
+/* A request that will wait is counted at once, which keeps its turn for it. */
+static int64_t pace(struct admission *admission, const char *key, int64_t rate, bool will_wait)
 {
 	if (!rate)
 		return 0;
 	auto_unlock struct queue *queue = lock(admission);
-	int64_t *until_us = &queue->keys[queue_find_key(queue, key)].paced_until_us;
-	int64_t time_us = now_us();
-	int64_t next_us = greatest(*until_us, time_us) + MINUTE_US / rate;
-	if (next_us - time_us > MINUTE_US)
-		return next_us - time_us - MINUTE_US;
-	*until_us = next_us;
-	return 0;
+	int64_t *until_us = paced_until_us(queue, key);
+	int64_t wait_us = greatest(*until_us + MINUTE_US / rate - now_us() - MINUTE_US, 0);
+	if (!wait_us || will_wait)
+		*until_us += MINUTE_US / rate;
+	return wait_us;
+}
+
+int64_t admission_pace(struct admission *admission, const char *key, int64_t rate)
+{
+	return pace(admission, key, rate, false);
+}
+
+int admission_await_pace(struct admission *admission, const char *key, int64_t rate, int gone_fd,
+			 struct error *err)
+{
+	int64_t wait_us = pace(admission, key, rate, true);
+	int wait_ms = (int)least((wait_us + US_PER_MS - 1) / US_PER_MS, INT_MAX);
+	if (!wait_us || check_not_gone(gone_fd, wait_ms, err) == 0)
+		return 0;
+	/* Or clients that give up would make the wait ever longer for those that follow. */
+	auto_unlock struct queue *queue = lock(admission);
+	*paced_until_us(queue, key) -= MINUTE_US / rate;
+	return -1;
 }
 
 static int check_room(const struct admission *admission, int key, int64_t queue_depth,

@@ -39,9 +39,12 @@ struct ticket *ticket_open(struct admission *admission, const char *key, int64_t
 			   int64_t queue_depth, struct error *err);
 void ticket_close(struct admission *admission, struct ticket *ticket);
 
-/* These two wait. They fail with ERROR_CANCELLED once the peer of the socket `gone_fd` has closed
+/* These three wait. They fail with ERROR_CANCELLED once the peer of the socket `gone_fd` has closed
  * it; -1 means that there is none. */
 
+/* Requests over their key's rate go on in the order in which they came. */
+[[nodiscard]] int admission_await_pace(struct admission *admission, const char *key, int64_t rate,
+				       int gone_fd, struct error *err);
 /* Raises the ticket's share of the budget for bodies to `bytes`. ERROR_BUSY if that takes too long.
  */
 [[nodiscard]] int ticket_reserve(struct admission *admission, struct ticket *ticket, int64_t bytes,

@@ -30,3 +30,5 @@ libsquashbox_a_SOURCES += \
 	engine/stage_start.c \
 	engine/warm.c \
 	engine/warm.h
+
+check_PROGRAMS += tests/unit/test_pace
