@@ -5,8 +5,9 @@ import re
 
 import pytest
 from harness import at_once, bundle_file, rows
+from reference import bare_toolchain
 from test_datasets import accepts, fenced
-from test_fusion import run_code
+from test_reference_solutions import SUITES, image_of
 
 pytestmark = pytest.mark.slow
 
@@ -41,39 +42,23 @@ def test_verilog(one_server, name):
     assert rejected(one_server, name, rows(f"verilog-eval/{name}"), lambda row: row["canonical_solution"]) == []
 
 
+# Deno is no SandboxFusion id.
+MBXP = [suite for suite in SUITES if suite.data.startswith("mbxp/") and suite.language != "typescript"]
+
+
 @pytest.mark.all_languages
-@pytest.mark.parametrize(
-    ("language", "bundle", "runs_as", "count"),
-    [
-        ("python", "python", "python", 60),
-        ("php", "php", "php", 40),
-        ("perl", "perl", "perl", 30),
-        ("ruby", "ruby", "ruby", 20),
-        ("javascript", "nodejs", "typescript", 8),
-        ("typescript", "nodejs", "typescript", 8),
-        ("cpp", "gcc", "cpp", 4),
-        ("java", "java", "java", 4),
-        ("go", "go", "go", 4),
-    ],
-)
-def test_mbxp_agrees_with_the_plain_program(one_server, language, bundle, runs_as, count):
-    """Many of its solutions are wrong, and some exit, or leave PHP mode, before any test."""
-    bundle_file(bundle)
-    tasks = rows(f"mbxp/{language}")
-    answers = {row["task_id"]: row["canonical_solution"] for row in tasks}
-    if not any(answers.values()):
-        answers = {row["task_id"]: row["completion"] for row in rows(f"mbxp/{language}_samples")}
-
-    def verdicts(row):
-        code = row["prompt"] + answers[row["task_id"]]
-        call = f"\ncheck({row['entry_point']})" if language == "python" else ""
-        plain = run_code(one_server, runs_as, f"{code}\n{row['test']}{call}", compile_timeout=30, run_timeout=30)
-        answer = fenced(code, language) if language == "python" else answers[row["task_id"]]
-        accepted = accepts(one_server, "mbxp_v1_en", row, answer)
-        dodges = not accepted and re.search(r"\b(exit|die)\b|\?>", answers[row["task_id"]])
-        return accepted, plain["status"] == "Success" and not dodges
-
-    sample = random.Random(1).sample([row for row in tasks if answers.get(row["task_id"])], count)
-    judged, plain = zip(*at_once(verdicts, sample, 2), strict=True)
-    print(f"{language}: {sum(judged)} of {count} pass")
-    assert judged == plain
+@pytest.mark.parametrize("suite", MBXP, ids=str)
+def test_mbxp_scores_what_the_bare_toolchain_scores(one_server, suite):
+    """Many of its solutions are wrong. Some exit, or leave PHP mode, before any test, which fools only the bare run."""
+    image, programs = image_of(one_server, suite.language), suite.programs()
+    tasks = {row["task_id"]: row for row in rows(suite.data)}
+    answers = {task: row["canonical_solution"] for task, row in tasks.items()}
+    if not suite.has_solutions():
+        answers = {row["task_id"]: row["completion"] for row in rows(f"{suite.data}_samples")}
+    sample = random.Random(1).sample(sorted(programs), 15 if suite.slow else 100)
+    refused = rejected(one_server, "mbxp_v1_en", [tasks[task] for task in sample], lambda row: answers[row["task_id"]])
+    with bare_toolchain(image, suite.language) as bare:
+        failed = {task for task in sample if not suite.passed(bare.execute(suite, programs[task]))}
+    dodging = {task for task in set(refused) - failed if re.search(r"\b(exit|die)\b|\?>", answers[task])}
+    print(f"{suite}: {len(sample) - len(refused)} of {len(sample)} pass, and {len(dodging)} more dodge their tests")
+    assert set(refused) - dodging == failed and len(refused) < len(sample)
