@@ -89,8 +89,16 @@ step_mypy() {
 	return "$status"
 }
 
+step_javascript() {
+	tests/lint-web
+}
+
+configure_sanitizers() (
+	configure_in build/sanitize --enable-sanitizers --enable-werror CFLAGS='-O1 -g'
+)
+
 step_unit() {
-	(configure_in build/sanitize --enable-sanitizers --enable-werror CFLAGS='-O1 -g') || return
+	configure_sanitizers || return
 	find build/sanitize -name '*.trs' -delete
 	make -C build/sanitize -j"$(nproc)" check
 	local status=$? outcome
@@ -148,6 +156,12 @@ markers() {
 
 step_e2e() {
 	"${PYTEST[@]}" -o testpaths=tests/e2e -m "$(markers)" "${pytest_arguments[@]}"
+}
+
+step_sanitized() {
+	configure_sanitizers && make --silent -C build/sanitize -j"$(nproc)" || return
+	SQUASHBOX_BUILD=build/sanitize SQUASHBOX_TEST_SDK=$PWD/build/sdk SQUASHBOX_TEST_API=$PWD/build/api \
+		SQUASHBOX_TEST_CLIENTS=$PWD/build/clients slow='' step_e2e
 }
 
 # The web server plays no part in a limit, so one is enough.
