@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The oldest CUDA that builds against Debian 13's C library, so the one that most drivers run (580 on).
-debian g++
+debian g++ cmake make
 conda /opt/cuda cuda-version=13.0 cuda-nvcc-impl=13.0.88 cuda-cudart-dev=13.0.96
 mkdir "$ROOT/opt/gpu-driver"
 
