@@ -1,8 +1,10 @@
 #include "languages/manifest.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
+#include "lib/archive.h"
 #include "lib/files.h"
 #include "lib/scope.h"
 #include "lib/trailer.h"
@@ -107,6 +109,24 @@ static int parse_fields(struct arena *arena, json_object *fields, struct languag
 		       : parse_warm_rules(arena, fields, language, err);
 }
 
+/* Otherwise a box would refuse each job that relies on them, and not say why. */
+static int check_file_names(struct arena *arena, const struct language *language, struct error *err)
+{
+	const char *name = language->default_file;
+	const char *entry = arena_printf(arena, "box/%s", name + (*name == '/'));
+	const char *extended = arena_printf(arena, "box/a%s", language->extensions.items[0]);
+	if (!entry || !extended)
+		return fail_memory(err);
+	if (strlen(name) > NAME_MAX || !archive_path_is_plain(entry))
+		return fail_invalid(err,
+				    "default_file must be a path of at most %d bytes, with no "
+				    "empty, '.' or '..' part",
+				    NAME_MAX);
+	if (!archive_path_is_plain(extended))
+		return fail_invalid(err, "extensions[0] must be able to end a file's name");
+	return 0;
+}
+
 static int add_language(struct manifest *manifest, const char *dialect, const char *native_id,
 			json_object *fields, struct error *err)
 {
@@ -118,7 +138,8 @@ static int add_language(struct manifest *manifest, const char *dialect, const ch
 				       .version = "0.0.0",
 				       .fields = fields,
 				       .manifest = manifest };
-	if (parse_fields(&manifest->arena, fields, language, err) < 0)
+	if (parse_fields(&manifest->arena, fields, language, err) < 0 ||
+	    check_file_names(&manifest->arena, language, err) < 0)
 		return -1;
 	struct language **end = &manifest->languages;
 	while (*end)

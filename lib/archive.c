@@ -70,8 +70,7 @@ bool archive_is_sealed(int archive)
 	return seals >= 0 && (seals & SEALS) == SEALS;
 }
 
-/* A folder and a name at least, with no empty, "." or ".." part. */
-static bool is_plain_path(const char *name)
+bool archive_path_is_plain(const char *name)
 {
 	for (const char *part = name;;) {
 		size_t size = strcspn(part, "/");
@@ -104,7 +103,7 @@ int archive_next(int archive, struct archive_entry *entry, struct error *err)
 		return fail(err, "an archive is cut short");
 	entry->size = (int64_t)header.data_size;
 	if (entry->kind <= ARCHIVE_EXECUTABLE &&
-	    (strlen(entry->name) != header.name_size || !is_plain_path(entry->name)))
+	    (strlen(entry->name) != header.name_size || !archive_path_is_plain(entry->name)))
 		return fail(err, "an archive has a malformed name");
 	return 1;
 }

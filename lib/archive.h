@@ -39,6 +39,8 @@ void archive_gather(struct buffer *entries, enum archive_kind kind, const char *
 [[nodiscard]] int archive_seal(int archive, struct error *err);
 bool archive_is_sealed(int archive);
 
+/* A folder and a name at least, with no empty, "." or ".." part. */
+bool archive_path_is_plain(const char *name);
 /* Moves a zeroed `entry` to the first entry, and on from there. Returns 1, or 0 at the end. */
 [[nodiscard]] int archive_next(int archive, struct archive_entry *entry, struct error *err);
 /* Appends an entry's data. */

@@ -23,19 +23,30 @@ static void check_trailer(int bundle, int64_t size)
 	require(trailer_verify(bundle, &err) == 0 || strstr(err.text, "digest"));
 }
 
+/* The entry's name is the manifest's, or ends with its extension. A box must be able to read it. */
+static void check_entry(const struct language *language, const char *name)
+{
+	struct job_file file = { .name = name };
+	struct program program = { .language = language, .files = { &file, 1 } };
+	auto_arena struct arena arena = { 0 };
+	auto_parcel struct parcel parcel = PARCEL_EMPTY;
+	struct error err;
+	size_t culprit;
+	if (program_name_files(&program, &arena, &culprit, &err) < 0 ||
+	    parcel_pack(program.files, &parcel, &err) < 0)
+		require_refusal(&err);
+	else
+		require(archive_next(parcel.archive, &(struct archive_entry){ 0 }, &err) == 1);
+}
+
 /* Whatever the manifest reader accepts, the engine must be able to make a stage of. */
 static void check_stage(const struct settings *settings, const struct language *language,
 			enum stage_kind kind)
 {
-	struct job_file file = { .content = text_bytes("import numpy") };
+	struct job_file file = { language->default_file, text_bytes("import numpy"), false };
 	struct program program = job_default(settings, language).program;
 	program.files = (struct job_files){ &file, 1 };
-	auto_arena struct arena arena = { 0 };
 	struct error err;
-	size_t culprit;
-	const char *tidy;
-	require(program_name_files(&program, &arena, &culprit, &err) == 0);
-	require(file_name_check(&arena, text_bytes(file.name), &tidy, &err) == 0);
 	struct stage stage = { .program = &program, .kind = kind, .live = true };
 	require(stage_demand(&stage).memory_bytes > 0 && warm_profile(settings, &stage) >= 0);
 	auto_close int command = command_pack(&stage, &err);
@@ -57,6 +68,8 @@ static void check_languages(struct bundle *bundle)
 		enum lookup outcome = catalog_find(&catalog, &settings, each->dialect, each->id,
 						   "latest", &found, &err);
 		require(outcome == LOOKUP_FOUND && found->priority >= each->priority);
+		check_entry(each, NULL);
+		check_entry(each, "entry");
 		check_stage(&settings, each,
 			    language_is_compiled(each) ? STAGE_COMPILE : STAGE_RUN);
 	}

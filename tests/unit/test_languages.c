@@ -70,6 +70,8 @@ TEST(a_faulty_manifest_names_the_field)
 		{ "{\"format\":1,\"bundle\":\"b\",\"versions\":[\"1/\"]}", "versions" },
 		{ MANIFEST(",\"limits\":{\"run_memory\":1}"), "languages[0]: limits" },
 		{ MANIFEST(",\"limits\":{\"run_tasks\":0}"), "run_tasks" },
+		{ MANIFEST(",\"default_file\":\"a/../m.c\""), "default_file must be" },
+		{ MANIFEST(",\"extensions\":[\".c/\"]"), "extensions[0]" },
 		{ MANIFEST(",\"env\":{\"A\":1}"), "env.A" },
 		{ MANIFEST(",\"dialects\":{\"x\":[{\"run\":[]}]}"), "dialects.x: run" },
 	};
