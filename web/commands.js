@@ -116,7 +116,7 @@ const COMMANDS = new Map(
     { usage: "pip install PACKAGE... | -r requirements.txt", about: "Try packages, and save their names", action: pip },
     { usage: "stdin [TEXT | --clear]", about: "Show or set what programs read first", action: stdin },
     { usage: "ls", about: "List the files", action: withoutWords((screen) => screen.say("stdout", listFiles())) },
-    { usage: "pwd", about: "Show their folder", action: withoutWords((screen) => screen.say("stdout", "/box")) },
+    { usage: "pwd", about: "Where programs run", action: withoutWords((screen) => screen.say("stdout", "/box")) },
     { usage: "clear", about: "Clear the screen", action: withoutWords((screen) => screen.clear()) },
     { usage: "help", about: "Show this list", action: withoutWords(help) },
   ].map((command) => [command.usage.split(" ")[0], command]),

@@ -232,9 +232,8 @@ WITHOUT_SESSIONS = {
 }
 
 
-@pytest.mark.parametrize(
-    "bundle", [name if name == "gcc" else pytest.param(name, marks=pytest.mark.all_languages) for name in STARTERS]
-)
+@pytest.mark.all_languages
+@pytest.mark.parametrize("bundle", STARTERS)
 def test_starter_programs_run_in_the_playground_and_the_terminal(page, one_server, bundle):
     bundle_file(bundle)
     page.open(one_server)

@@ -146,7 +146,7 @@ def test_quoting_gives_back_any_words(terminal):
     assert terminal.module("words", "arguments[0].map((line) => m.splitWords(line))", lines) == lists
 
 
-@pytest.mark.parametrize("piece", ["\n", "a\u05d0"])
+@pytest.mark.parametrize("piece", [pytest.param("\n", marks=pytest.mark.slow), "a\u05d0"])
 def test_a_flood_leaves_a_bounded_screen_and_a_working_terminal(terminal, piece):
     page = terminal
     page.fill("#source", f"import os\nwhile True:\n    os.write(1, {piece!r}.encode() * 99)\n    os.write(2, b'e')")
