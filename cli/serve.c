@@ -18,6 +18,7 @@
 #include "lib/files.h"
 #include "lib/log.h"
 #include "lib/scope.h"
+#include "lib/settings_check.h"
 #include "lib/units.h"
 #include "sandbox/member.h"
 
@@ -173,6 +174,11 @@ static int start_proxy(struct service *service, struct error *err)
 	return service->proxy < 0 ? -1 : 0;
 }
 
+static void log_doubt([[maybe_unused]] void *context, const struct error *doubt)
+{
+	log_message("warning", "settings", doubt->text);
+}
+
 static int write_includes(struct cli *cli, struct error *err)
 {
 	auto_key_store struct key_store store;
@@ -180,6 +186,7 @@ static int write_includes(struct cli *cli, struct error *err)
 	if (key_store_open(&store, &cli->settings, err) < 0 ||
 	    (front_sync(cli, &store, err) < 0 && err->errnum != EROFS))
 		return -1;
+	settings_visit_doubts(&cli->settings, store.keys, log_doubt, NULL);
 	const char *anonymous = cli->settings.anonymous_key;
 	if (!store.keys)
 		log_message("warning", "serve",

@@ -125,6 +125,11 @@ def test_a_setting_that_cannot_do_what_was_meant_is_a_warning(home, line, said):
     assert finding["status"] == "warning" and said in finding["detail"]
 
 
+def test_a_server_starts_with_such_a_setting_and_logs_it(start_server):
+    server = start_server(node_name="west.example.org")
+    assert 'level=warning event=settings message="node_name must be' in server.log()
+
+
 def test_health_reads_the_keys_settings_and_the_web_servers(home):
     assert "profile must be scripticx" in home.refusal("key", "add", "alice", "--set", "profile=scriptix")
     added = home.run("key", "add", "alice", "--set", "profile=ScripticX", "--set", "version_map=py@3.10=3, c@1=*")
