@@ -232,3 +232,7 @@ def bundle_file(name):
     if not found:
         pytest.skip(f"the {name} bundle is not built; `tests/run --all-languages` builds it")
     return found[-1]
+
+
+def is_sanitized():
+    return b"__asan_init" in (BUILD / "squashbox-fcgi").read_bytes()
