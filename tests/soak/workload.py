@@ -87,7 +87,10 @@ def through_piston(client, number):
 def in_a_session(client, number):
     session = piston_api.Session(client, "bash", "read n; echo $((n + 1))", user=f"user{number}")
     session.send(f"{number}\n")
-    assert session.end()["phase"] == "exited" and session.text["stdout"] == f"{number + 1}\n", session.text
+    end = session.end()
+    if end["phase"] == "error" and "lost the program" in end["message"]:
+        raise Unanswered(end["message"])
+    assert (end["phase"], session.text["stdout"]) == ("exited", f"{number + 1}\n"), (end, session.text)
 
 
 def through_run_code(client, number):
