@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# shellcheck source=languages/codewars-lib.sh
+source "$(dirname "$0")/codewars-lib.sh"
+
+# The same steps as plain Rust, which build this folder's crates, but with the release that Codewars
+# has. Later ones gave the integers methods that hide those of the crate num.
+# shellcheck source=languages/rust/recipe.sh
+source <(sed "s/^release=.*/release=$VERSION.0/" "$RECIPE/../rust/recipe.sh")
+supervisor
+
+built=$ROOT/tmp/crates/target/release
+cp "$built/join" "$built"/deps/*.so "$ROOT/opt/crates"
+inside rustc --edition=2021 --crate-type=lib --emit=obj -O -Cpanic=abort -o /opt/crates/finish.o /tmp/crates/finish.rs
+
+echo -Ldependency=/opt/crates >"$ROOT/opt/crates/options"
+sed -n '/^# For katas/,/^$/ { s/ = .*//; T; y/-/_/; p }' "$RECIPE/build/Cargo.toml" | while read -r name; do
+	files=("$ROOT/opt/crates/lib$name"-*)
+	((${#files[@]} == 1)) || die "the crate $name was built more than once"
+	echo "--extern=$name=${files[0]#"$ROOT"}" >>"$ROOT/opt/crates/options"
+done
