@@ -1,10 +1,11 @@
 """The Codewars modes of /run_code."""
 
 import base64
+import re
 
 import pytest
 from harness import bundle_file
-from katas import MODES
+from katas import MODES, snowhouse
 
 pytestmark = pytest.mark.all_languages
 
@@ -72,6 +73,42 @@ def test_a_suite_that_checks_nothing_fails(one_server, language):
     reply = run(one_server, language, MODES[language].no_tests, files)
     assert_ran_and_failed(reply)
     assert "No test ran." in reply["run_result"]["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("language", "case"),
+    [
+        pytest.param(language, case, id=f"{language}-{case.name}")
+        for language in MODES
+        for case in MODES[language].cases
+    ],
+)
+def test_a_special_case(one_server, language, case):
+    reply = run(one_server, language, case.suite, case.files)
+    steps = [step for step in (reply["compile_result"], reply["run_result"]) if step]
+    assert (reply["status"], steps[-1]["status"]) == ("Success" if case.passes else "Failed", "Finished"), reply
+    assert any(case.says in step["stdout"] + step["stderr"] for step in steps), reply
+    assert case.says or reply["run_result"], reply
+
+
+def cpp_outcomes(server, statements):
+    """Runs each statement as a test, and maps it to its result's tag and text."""
+    tests = "".join(f"It(test{number}) {{ {each}; }}\n" for number, each in enumerate(statements))
+    reply = run(server, "cpp", f"Describe(All) {{\n{tests}}};", {"preloaded": snowhouse.PRELOADED, "solution": ""})
+    assert reply["run_result"], reply["compile_result"]["stderr"]
+    results = re.findall(r"^<(PASSED|FAILED|ERROR)::>(.*)", reply["run_result"]["stdout"], re.MULTILINE)
+    return dict(zip(statements, results, strict=True))
+
+
+@pytest.mark.parametrize(("column", "tag"), [(0, "PASSED"), (1, "FAILED")])
+def test_every_cpp_assertion(one_server, column, tag):
+    outcomes = cpp_outcomes(one_server, [pair[column] for pair in snowhouse.STATEMENTS])
+    assert {statement: result for statement, result in outcomes.items() if result[0] != tag} == {}
+
+
+def test_cpp_failures_print_their_values(one_server):
+    outcomes = cpp_outcomes(one_server, [statement for statement, _ in snowhouse.MESSAGES])
+    assert outcomes == {statement: ("FAILED", text.replace("\n", "<:LF:>")) for statement, text in snowhouse.MESSAGES}
 
 
 def test_a_fatal_signal_stays_one(one_server):
