@@ -9,7 +9,7 @@ struct cli {
 	struct arena arena; /* lasts as long as the process */
 	char **argv; /* the whole command line */
 	const char *program_dir; /* holds squashbox and squashbox-fcgi */
-	const char *share_dir; /* holds languages/, nginx/ and caddy/ */
+	const char *share_dir; /* holds languages/, nginx/, caddy/ and web/ */
 };
 
 struct command {

@@ -39,11 +39,11 @@ make_venv() {
 		cp "$pins" "$venv/installed"
 }
 
-# Other people's client libraries, which the tests point at us unmodified.
+# Other people's clients and API testers, which the tests point at us unmodified.
 install_clients() {
 	local npm=(piston-client@1.0.2 node-fetch@2.7.0)
 	local pip=(ultra-piston==1.0.1 httpx==0.29.0 pydantic==2.14.4)
-	make_venv sdk || return
+	make_venv sdk && make_venv api || return
 	grep -qsxF "${npm[*]} ${pip[*]}" build/clients/installed && return
 	rm -rf build/clients
 	npm install --prefix build/clients --no-audit --no-fund --no-package-lock --ignore-scripts "${npm[@]}" &&
