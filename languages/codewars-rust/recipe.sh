@@ -5,7 +5,7 @@ source "$(dirname "$0")/codewars-lib.sh"
 # The same steps as plain Rust, which build this folder's crates, but with the release that Codewars
 # has. Later ones gave the integers methods that hide those of the crate num.
 # shellcheck source=languages/rust/recipe.sh
-source <(sed "s/^release=.*/release=$VERSION.0/" "$RECIPE/../rust/recipe.sh")
+source "$RECIPE/../rust/recipe.sh"
 supervisor
 
 built=$ROOT/tmp/crates/target/release

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-release=1.96.0
+release=$VERSION.0
 target=$(uname -m)-unknown-linux-gnu
 
 debian gcc libc6-dev
