@@ -52,7 +52,7 @@ install_clients() {
 }
 
 step_format() {
-	sources -name '*.[ch]' | xargs -d '\n' clang-format --dry-run --Werror
+	sources -name '*.[ch]' -o -name '*.cpp' | xargs -d '\n' clang-format --dry-run --Werror
 }
 
 step_tidy() {

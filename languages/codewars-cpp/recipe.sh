@@ -16,4 +16,4 @@ compile() {
 for name in full lean; do
 	compile -x c++-header -fpch-instantiate-templates -Xclang -fno-pch-timestamp -o "$name.pch" "/opt/kata/$name.h"
 done
-compile -O1 -c main.cpp report.cpp runner.cpp
+compile -O1 -Wall -Wextra -Werror -c main.cpp report.cpp runner.cpp

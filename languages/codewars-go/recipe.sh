@@ -16,5 +16,6 @@ rm "$ROOT/opt/go/go.work"
 
 step "Building the harness"
 cp -r "$RECIPE"/harness/{layout,runner} "$ROOT/opt/go/libraries"
+go vet ./runner ./layout
 go build ./runner
 go build -ldflags='-s -w' -o /opt/go/layout ./layout

@@ -10,7 +10,7 @@ supervisor
 
 built=$ROOT/tmp/crates/target/release
 cp "$built/join" "$built"/deps/*.so "$ROOT/opt/crates"
-inside rustc --edition=2021 --crate-type=lib --emit=obj -O -Cpanic=abort -o /opt/crates/finish.o /tmp/crates/finish.rs
+inside rustc --edition=2021 -Dwarnings --crate-type=lib --emit=obj -O -Cpanic=abort -o /opt/crates/finish.o /tmp/crates/finish.rs
 
 echo -Ldependency=/opt/crates >"$ROOT/opt/crates/options"
 sed -n '/^# For katas/,/^$/ { s/ = .*//; T; y/-/_/; p }' "$RECIPE/build/Cargo.toml" | while read -r name; do
