@@ -84,11 +84,8 @@ static int check_rate(struct http *http, struct error *err)
 /* The request has its ticket by now, so the queue's depth bounds how many wait here. */
 static int await_rate(const struct caller *caller, struct error *err)
 {
-	for (int64_t wait_us; (wait_us = admission_pace(caller->engine->admission, caller->key,
-							caller->settings->rate));)
-		if (check_not_gone(caller->gone_fd, (int)(wait_us / US_PER_MS) + 1, err) < 0)
-			return -1;
-	return 0;
+	return admission_await_pace(caller->engine->admission, caller->key, caller->settings->rate,
+				    caller->gone_fd, err);
 }
 
 static bool waits_for_rate(const struct http *http, const struct route *route)
