@@ -5,6 +5,11 @@ import { connection } from "./connection.js";
 import { languagesOfFile, starterOf } from "./starters.js";
 import { workspace } from "./workspace.js";
 
+/** @param {string} id */
+function isInstalled(id) {
+  return connection.languages?.some(({ language }) => language === id);
+}
+
 /**
  * The chosen language if the file may be in it, and otherwise the usual one that is installed.
  * @param {string} name
@@ -14,7 +19,6 @@ export function languageOfFile(name) {
   const isEntry = name === workspace.project.files[0].name;
   const isUnknown = !candidates.length || !starterOf(workspace.language).source;
   if (candidates.includes(workspace.language) || (isEntry && isUnknown)) return workspace.language;
-  const isInstalled = (/** @type {string} */ id) => connection.languages?.some(({ language }) => language === id);
   const found = candidates.find(isInstalled) ?? candidates.at(0);
   if (found) return found;
   throw new Error(`The name ${name} does not tell its language.`);
@@ -32,7 +36,6 @@ export async function runtimeOf(id) {
   const runtimes = all.filter(({ language, aliases }) => language === name || aliases.includes(name));
   const version = runtimes.some((runtime) => runtime.version === wanted) ? wanted : "*";
   if (runtimes.length) return { language: name, version };
-  if (connection.languages?.some(({ language }) => language === id))
-    throw new Error(`${title} has no sessions. Run it in the playground.`);
+  if (isInstalled(id)) return { language: id, version: wanted || "*" };
   throw new Error(`${title} is not installed, or this key may not use it.`);
 }

@@ -21,8 +21,13 @@ static int require_text(json_object *body, const char *field, const char **out, 
 static int find_language(const struct piston_reader *reader, const char *name, const char *range,
 			 const struct language **language, struct error *err)
 {
-	if (catalog_find(reader->catalog, reader->settings, "piston", name, range, language, err) ==
-	    LOOKUP_FOUND)
+	enum lookup outcome = catalog_find(reader->catalog, reader->settings, "piston", name, range,
+					   language, err);
+	/* Sessions also take the languages that Piston has no name for. */
+	if (outcome == LOOKUP_NOT_INSTALLED && reader->for_session)
+		outcome = catalog_find(reader->catalog, reader->settings, "", name, range, language,
+				       err);
+	if (outcome == LOOKUP_FOUND)
 		return 0;
 	if (err->kind == ERROR_FORBIDDEN)
 		return -1;

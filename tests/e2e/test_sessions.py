@@ -200,6 +200,11 @@ def test_a_killed_worker_ends_only_its_own_sessions(start_server):
         assert "".join(event["text"] for event in session.get(0).json["events"]) == "ready\nalive"
 
 
+def test_a_language_that_piston_lacks_has_sessions_too(one_server):
+    with Session(one_server, "pytest", "def test_sum(): assert 1 + 1 == 2") as session:
+        assert session.end()["code"] == 0 and "1 passed" in session.text["stdout"]
+
+
 def test_a_drain_lets_a_session_finish(start_server):
     server = start_server(processes=1)
     session = Session(server, "bash", WAITS)
