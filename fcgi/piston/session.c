@@ -8,9 +8,9 @@
 #include "fcgi/piston/session_job.h"
 #include "lib/keys.h"
 #include "lib/scope.h"
+#include "lib/settings_check.h"
 
 #define TOKEN_RANDOM_BYTES 24
-#define MAX_NODE_NAME_SIZE 64
 #define MAX_SEQUENCE 1000000000
 
 static void *tend_forever(void *sessions)
@@ -64,12 +64,10 @@ static struct session_id sent_id(const struct http *http)
 static int make_token(struct http *http, const char **token, struct error *err)
 {
 	const char *node = http->server->settings->node_name;
-	bool valid = *node && strlen(node) <= MAX_NODE_NAME_SIZE;
-	for (const char *letter = node; *letter; letter++)
-		valid &= isalnum((unsigned char)*letter) || *letter == '-';
-	if (!valid)
-		return fail(err, "the node_name setting must be up to %d letters, digits and '-'",
-			    MAX_NODE_NAME_SIZE);
+	if (settings_check_text("node_name", node, err) < 0) {
+		err->kind = ERROR_SYSTEM; /* it is the operator's mistake, not the caller's */
+		return -1;
+	}
 	unsigned char random[TOKEN_RANDOM_BYTES];
 	char text[2 * sizeof random + 1];
 	randombytes_buf(random, sizeof random);
