@@ -18,7 +18,10 @@ int recipes_add(struct cli *cli, const char *dir, struct recipe **list, struct e
 		list = &(*list)->next;
 	*list = recipe;
 	recipe->dir = copy;
-	return manifest_parse(&recipe->manifest, json, err) < 0 ? fail_context(err, "%s", path) : 0;
+	if (manifest_parse(&recipe->manifest, json, err) < 0 ||
+	    manifest_check_file_names(&recipe->manifest, err) < 0)
+		return fail_context(err, "%s", path);
+	return 0;
 }
 
 int recipes_add_shipped(struct cli *cli, struct recipe **list, struct error *err)

@@ -109,7 +109,6 @@ static int parse_fields(struct arena *arena, json_object *fields, struct languag
 		       : parse_warm_rules(arena, fields, language, err);
 }
 
-/* Otherwise a box would refuse each job that relies on them, and not say why. */
 static int check_file_names(struct arena *arena, const struct language *language, struct error *err)
 {
 	const char *name = language->default_file;
@@ -138,8 +137,7 @@ static int add_language(struct manifest *manifest, const char *dialect, const ch
 				       .version = "0.0.0",
 				       .fields = fields,
 				       .manifest = manifest };
-	if (parse_fields(&manifest->arena, fields, language, err) < 0 ||
-	    check_file_names(&manifest->arena, language, err) < 0)
+	if (parse_fields(&manifest->arena, fields, language, err) < 0)
 		return -1;
 	struct language **end = &manifest->languages;
 	while (*end)
@@ -239,6 +237,14 @@ int manifest_parse(struct manifest *manifest, json_object *json, struct error *e
 		if (parse_language(manifest, json_object_array_get_idx(list, i), err) < 0)
 			return fail_context(err, "languages[%zu]", i);
 	return manifest->languages ? 0 : fail_invalid(err, "languages must not be empty");
+}
+
+int manifest_check_file_names(struct manifest *manifest, struct error *err)
+{
+	for (const struct language *each = manifest->languages; each; each = each->next)
+		if (check_file_names(&manifest->arena, each, err) < 0)
+			return fail_context(err, "%s", each->id);
+	return 0;
 }
 
 int manifest_read_bundle(struct manifest *manifest, int image, struct error *err)

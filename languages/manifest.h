@@ -53,6 +53,9 @@ struct manifest {
 [[nodiscard]] int manifest_parse(struct manifest *manifest, json_object *json, struct error *err);
 /* Reads the manifest of a bundle file, whose descriptor it takes over. The same holds. */
 [[nodiscard]] int manifest_read_bundle(struct manifest *manifest, int image, struct error *err);
+/* Fails on a name that a box would refuse. It is for recipes: a bundle that has such a name still
+ * serves the jobs that name their own files, and so must open. */
+[[nodiscard]] int manifest_check_file_names(struct manifest *manifest, struct error *err);
 void manifest_free(struct manifest *manifest);
 
 /* Whether `name` is the id or an alias, in any letter case. */

@@ -68,8 +68,10 @@ static void check_languages(struct bundle *bundle)
 		enum lookup outcome = catalog_find(&catalog, &settings, each->dialect, each->id,
 						   "latest", &found, &err);
 		require(outcome == LOOKUP_FOUND && found->priority >= each->priority);
-		check_entry(each, NULL);
-		check_entry(each, "entry");
+		if (manifest_check_file_names(&bundle->manifest, &err) == 0) {
+			check_entry(each, NULL);
+			check_entry(each, "entry");
+		}
 		check_stage(&settings, each,
 			    language_is_compiled(each) ? STAGE_COMPILE : STAGE_RUN);
 	}

@@ -70,8 +70,6 @@ TEST(a_faulty_manifest_names_the_field)
 		{ "{\"format\":1,\"bundle\":\"b\",\"versions\":[\"1/\"]}", "versions" },
 		{ MANIFEST(",\"limits\":{\"run_memory\":1}"), "languages[0]: limits" },
 		{ MANIFEST(",\"limits\":{\"run_tasks\":0}"), "run_tasks" },
-		{ MANIFEST(",\"default_file\":\"a/../m.c\""), "default_file must be" },
-		{ MANIFEST(",\"extensions\":[\".c/\"]"), "extensions[0]" },
 		{ MANIFEST(",\"env\":{\"A\":1}"), "env.A" },
 		{ MANIFEST(",\"dialects\":{\"x\":[{\"run\":[]}]}"), "dialects.x: run" },
 	};
@@ -84,12 +82,29 @@ TEST(a_faulty_manifest_names_the_field)
 	}
 }
 
+TEST(a_name_that_no_box_would_take_is_found_but_its_bundle_still_opens)
+{
+	static const char *const cases[][2] = {
+		{ MANIFEST(",\"default_file\":\"a/../m.c\""), "default_file must be" },
+		{ MANIFEST(",\"extensions\":[\".c/\"]"), "extensions[0]" },
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		__attribute__((cleanup(manifest_free))) struct manifest manifest;
+		struct error err;
+		assert_int_equal(manifest_parse(&manifest, json_tokener_parse(cases[i][0]), &err),
+				 0);
+		assert_int_equal(manifest_check_file_names(&manifest, &err), -1);
+		assert_mentions(err.text, cases[i][1]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ranges_match_as_npm_has_them),
 		cmocka_unit_test(a_dialect_changes_only_the_fields_that_it_names),
 		cmocka_unit_test(a_faulty_manifest_names_the_field),
+		cmocka_unit_test(a_name_that_no_box_would_take_is_found_but_its_bundle_still_opens),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
