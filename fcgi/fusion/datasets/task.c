@@ -1,12 +1,24 @@
 #include "fcgi/fusion/datasets/task.h"
 
+#include "fcgi/fusion/datasets/dataset.h"
+
+/* What the benchmark's own file calls the column, if that is another name; or NULL. */
+static const char *published_name(const struct task *task, const char *path)
+{
+	const struct rename *rename = task->dataset ? task->dataset->family->renames : NULL;
+	while (rename && rename->from && strcmp(rename->to, path) != 0)
+		rename++;
+	return rename ? rename->from : NULL;
+}
+
 json_object *task_column(struct task *task, const char *path, json_type type)
 {
 	json_object *value = json_at(task->row, path);
 	if (json_object_is_type(value, type))
 		return value;
-	scratch_fail(&task->scratch, ERROR_SYSTEM, "the row needs a column %s of type %s", path,
-		     json_type_to_name(type));
+	const char *other = published_name(task, path);
+	scratch_fail(&task->scratch, ERROR_SYSTEM, "the row needs a column %s%s%s of type %s", path,
+		     other ? " or " : "", other ? other : "", json_type_to_name(type));
 	return NULL;
 }
 
