@@ -12,8 +12,16 @@ squashbox_SOURCES = \
 	cli/cli.h \
 	cli/client.c \
 	cli/client.h \
+	cli/dataset.c \
+	cli/dataset_import.c \
+	cli/dataset_import.h \
+	cli/dataset_reader.c \
+	cli/dataset_reader.h \
 	cli/delegate.c \
 	cli/delegate.h \
+	cli/eval.c \
+	cli/eval_run.c \
+	cli/eval_run.h \
 	cli/eval_samples.c \
 	cli/eval_samples.h \
 	cli/fields.c \
@@ -28,6 +36,11 @@ squashbox_SOURCES = \
 	cli/info.c \
 	cli/install.c \
 	cli/install.h \
+	cli/judge.c \
+	cli/judge_folder.c \
+	cli/judge_folder.h \
+	cli/judge_report.c \
+	cli/judge_report.h \
 	cli/key_list.c \
 	cli/key_list.h \
 	cli/list.c \
@@ -42,6 +55,9 @@ squashbox_SOURCES = \
 	cli/probe.h \
 	cli/progress.c \
 	cli/progress.h \
+	cli/proxy.c \
+	cli/proxy_index.c \
+	cli/proxy_index.h \
 	cli/prune.c \
 	cli/recipe.c \
 	cli/recipe.h \
@@ -73,8 +89,6 @@ squashbox_SOURCES = \
 	cli/wizard.h \
 	cli/workspace.c \
 	cli/workspace.h
-
-libsquashbox_a_SOURCES += lib/settings_check.c lib/settings_check.h
 
 man_MANS = docs/squashbox.1 docs/squashbox-fcgi.8
 

@@ -30,6 +30,8 @@ libsquashbox_a_SOURCES += \
 	lib/settings.c \
 	lib/settings.def \
 	lib/settings.h \
+	lib/settings_check.c \
+	lib/settings_check.h \
 	lib/settings_front.def \
 	lib/settings_fusion.def \
 	lib/settings_judge.def \

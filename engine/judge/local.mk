@@ -22,11 +22,4 @@ libsquashbox_a_SOURCES += \
 	lib/thread.c \
 	lib/thread.h
 
-squashbox_SOURCES += \
-	cli/judge.c \
-	cli/judge_folder.c \
-	cli/judge_folder.h \
-	cli/judge_report.c \
-	cli/judge_report.h
-
 check_PROGRAMS += tests/unit/test_compare

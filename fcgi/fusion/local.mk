@@ -68,14 +68,4 @@ DISTCLEANFILES += fusion_harness.c
 fusion_harness.c: fcgi/fusion/embed.sh $(fusion_harness)
 	$(AM_V_GEN)$(SHELL) $^ >$@.new && mv $@.new $@
 
-squashbox_SOURCES += \
-	cli/dataset.c \
-	cli/dataset_import.c \
-	cli/dataset_import.h \
-	cli/dataset_reader.c \
-	cli/dataset_reader.h \
-	cli/eval.c \
-	cli/eval_run.c \
-	cli/eval_run.h
-
 check_PROGRAMS += tests/unit/test_fusion_text

@@ -29,11 +29,6 @@ libsquashbox_a_SOURCES += \
 	fcgi/piston/session_job.c \
 	fcgi/piston/session_job.h
 
-squashbox_SOURCES += \
-	cli/proxy.c \
-	cli/proxy_index.c \
-	cli/proxy_index.h
-
 check_PROGRAMS += tests/unit/test_requirements tests/unit/test_sessions
 
 # The installer is built into the program as a list of bytes, so it suits every Python bundle.
