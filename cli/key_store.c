@@ -89,8 +89,7 @@ int key_store_open(struct key_store *store, const struct settings *settings, str
 		return 0;
 	char secret[2 * SECRET_BYTES + 1];
 	random_hex(secret, SECRET_BYTES);
-	return replace(store, KEYS_SECRET_FILE, (struct bytes){ secret, strlen(secret) }, 0600,
-		       err);
+	return replace(store, KEYS_SECRET_FILE, text_bytes(secret), 0600, err);
 }
 
 void key_store_close(struct key_store *store)

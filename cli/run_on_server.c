@@ -12,8 +12,7 @@ static int pass_on_stage(struct cli *cli, json_object *stage, bool compiling, st
 	for (int stream = STREAM_STDOUT; stream <= STREAM_STDERR; stream++) {
 		const char *text = field_text(stage, stream == STREAM_STDOUT ? "stdout" : "stderr");
 		struct bytes data;
-		if (!encoding_decode(&cli->arena, ENCODING_BASE64,
-				     (struct bytes){ text, strlen(text) }, &data))
+		if (!encoding_decode(&cli->arena, ENCODING_BASE64, text_bytes(text), &data))
 			return fail(err, "the server's reply is not in base64");
 		if (run_pass_on(compiling ? STREAM_STDERR : stream, data, err) < 0)
 			return -1;

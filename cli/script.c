@@ -55,8 +55,7 @@ static void end_line(struct transcript *transcript)
 		error_set(&transcript->reason, ERROR_SYSTEM, 0, "%s", line + strlen(ERROR_MARK));
 	} else if (*line) {
 		if (transcript->steps->verbose)
-			terminal_print_block(stderr, (struct bytes){ line, strlen(line) },
-					     LINE_SIZE);
+			terminal_print_block(stderr, text_bytes(line), LINE_SIZE);
 		transcript->latest = line;
 		transcript->count++;
 	}
@@ -94,7 +93,7 @@ static int finish(pid_t child, struct transcript *transcript, struct error *err)
 	size_t shown = transcript->steps->verbose ? 0 : least(transcript->count, TAIL_LINES - 1);
 	for (size_t i = transcript->count - shown; i < transcript->count; i++) {
 		const char *line = transcript->tail[i % TAIL_LINES];
-		terminal_print_block(stderr, (struct bytes){ line, strlen(line) }, LINE_SIZE);
+		terminal_print_block(stderr, text_bytes(line), LINE_SIZE);
 	}
 	if (transcript->reason.text[0])
 		return fail(err, "%s", transcript->reason.text);

@@ -73,8 +73,7 @@ int sources_read(struct cli *cli, struct strings paths, struct job_files *files,
 		const char *name = here ? name_beside(here, full[i]) : NULL;
 		name = name ? name : name_beside(full[0], full[i]);
 		name = name ? name : strrchr(full[i], '/') + 1;
-		if (file_name_check(arena, (struct bytes){ name, strlen(name) },
-				    &files->items[i].name, err) < 0)
+		if (file_name_check(arena, text_bytes(name), &files->items[i].name, err) < 0)
 			return fail_context(err, "%s", paths.items[i]);
 	}
 	size_t culprit;

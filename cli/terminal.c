@@ -58,7 +58,7 @@ void terminal_print(FILE *stream, enum style style, const char *text)
 {
 	if (style != STYLE_PLAIN)
 		fputs(terminal_style(stream, style), stream);
-	put_harmless(stream, (struct bytes){ text, strlen(text) });
+	put_harmless(stream, text_bytes(text));
 	if (style != STYLE_PLAIN)
 		fputs(terminal_style(stream, STYLE_PLAIN), stream);
 }
@@ -82,7 +82,7 @@ void terminal_print_block(FILE *stream, struct bytes text, size_t max_bytes)
 
 int terminal_columns(const char *text)
 {
-	return put_harmless(NULL, (struct bytes){ text, strlen(text) });
+	return put_harmless(NULL, text_bytes(text));
 }
 
 const char *format_size(int64_t bytes, char text[static 32])

@@ -152,9 +152,7 @@ static int try_sample(struct caller *caller, const struct language *language,
 	show_output("run", &result.run);
 	if (sample->output) {
 		fputs("  expected:\n", stderr);
-		terminal_print_block(stderr,
-				     (struct bytes){ sample->output, strlen(sample->output) },
-				     SHOWN_BYTES);
+		terminal_print_block(stderr, text_bytes(sample->output), SHOWN_BYTES);
 	}
 	return -1;
 }
