@@ -22,7 +22,6 @@ include languages/local.mk
 include engine/local.mk
 include fcgi/local.mk
 include cli/local.mk
-include cli/front.mk
 include engine/judge/local.mk
 include fcgi/piston/local.mk
 include fcgi/fusion/local.mk

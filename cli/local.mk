@@ -30,6 +30,12 @@ squashbox_SOURCES = \
 	cli/findings.h \
 	cli/fingerprint.c \
 	cli/fingerprint.h \
+	cli/front.c \
+	cli/front.h \
+	cli/front_page.c \
+	cli/front_page.h \
+	cli/front_values.c \
+	cli/front_values.h \
 	cli/health.c \
 	cli/import.c \
 	cli/import.h \
@@ -41,8 +47,11 @@ squashbox_SOURCES = \
 	cli/judge_folder.h \
 	cli/judge_report.c \
 	cli/judge_report.h \
+	cli/key.c \
 	cli/key_list.c \
 	cli/key_list.h \
+	cli/key_store.c \
+	cli/key_store.h \
 	cli/list.c \
 	cli/list.h \
 	cli/local.c \
@@ -70,6 +79,15 @@ squashbox_SOURCES = \
 	cli/sample.h \
 	cli/script.c \
 	cli/script.h \
+	cli/serve.c \
+	cli/serve_child.c \
+	cli/serve_child.h \
+	cli/serve_control.c \
+	cli/serve_control.h \
+	cli/serve_listen.c \
+	cli/serve_listen.h \
+	cli/serve_web.c \
+	cli/serve_web.h \
 	cli/sources.c \
 	cli/sources.h \
 	cli/steps.c \
@@ -80,6 +98,8 @@ squashbox_SOURCES = \
 	cli/sweep.h \
 	cli/table.c \
 	cli/table.h \
+	cli/template.c \
+	cli/template.h \
 	cli/terminal.c \
 	cli/terminal.h \
 	cli/trial.c \

@@ -11,6 +11,8 @@ libsquashbox_a_SOURCES += \
 	engine/engine.h \
 	engine/job.c \
 	engine/job.h \
+	engine/layer.c \
+	engine/layer.h \
 	engine/limits.c \
 	engine/limits.h \
 	engine/metrics.c \
@@ -25,9 +27,18 @@ libsquashbox_a_SOURCES += \
 	engine/record.h \
 	engine/result.c \
 	engine/result.h \
+	engine/session.c \
+	engine/session.h \
+	engine/session_calls.c \
+	engine/session_log.c \
+	engine/session_log.h \
+	engine/session_table.c \
+	engine/session_table.h \
 	engine/stage.h \
 	engine/stage_run.c \
 	engine/stage_start.c \
+	engine/tunnel.c \
+	engine/tunnel.h \
 	engine/warm.c \
 	engine/warm.h
 

@@ -8,7 +8,11 @@ libsquashbox_a_SOURCES += \
 	fcgi/http.c \
 	fcgi/http.h \
 	fcgi/native/errors.c \
+	fcgi/native/events.c \
+	fcgi/native/events.h \
 	fcgi/native/execute.c \
+	fcgi/native/judging.c \
+	fcgi/native/judging.h \
 	fcgi/native/metrics.c \
 	fcgi/native/native.h \
 	fcgi/native/program.c \

@@ -38,6 +38,8 @@ libsquashbox_a_SOURCES += \
 	lib/settings_piston.def \
 	lib/shared.c \
 	lib/shared.h \
+	lib/thread.c \
+	lib/thread.h \
 	lib/trailer.c \
 	lib/trailer.h \
 	lib/units.h \

@@ -14,12 +14,6 @@ libsquashbox_a_SOURCES += \
 	engine/judge/ledger.c \
 	engine/judge/ledger.h \
 	engine/judge/test.c \
-	engine/judge/test.h \
-	fcgi/native/events.c \
-	fcgi/native/events.h \
-	fcgi/native/judging.c \
-	fcgi/native/judging.h \
-	lib/thread.c \
-	lib/thread.h
+	engine/judge/test.h
 
 check_PROGRAMS += tests/unit/test_compare

@@ -1,15 +1,4 @@
 libsquashbox_a_SOURCES += \
-	engine/layer.c \
-	engine/layer.h \
-	engine/session.c \
-	engine/session.h \
-	engine/session_calls.c \
-	engine/session_log.c \
-	engine/session_log.h \
-	engine/session_table.c \
-	engine/session_table.h \
-	engine/tunnel.c \
-	engine/tunnel.h \
 	fcgi/piston/execute.c \
 	fcgi/piston/files.c \
 	fcgi/piston/files.h \
