@@ -131,7 +131,7 @@ static int follow(struct session *session, struct error *err)
 int run_in_session(struct cli *cli, struct client *client, const struct run_order *order,
 		   struct error *err)
 {
-	/* Sessions have fewer languages and less room, so a plain request may still work. */
+	/* Sessions may have less room, so a plain request may still work. */
 	if (start(cli, client, order, err) < 0)
 		return err->kind == ERROR_INVALID && err->errnum != 401
 			       ? run_on_server(cli, client, order, err)

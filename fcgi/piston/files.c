@@ -69,7 +69,10 @@ static int read_file(json_object *item, size_t index, const struct language *lan
 		return fail_context(err, "files[%zu]", index);
 	/* Text without a name can only be source. */
 	bool needs_extension = encoding == ENCODING_UTF8 && language->needs_extension;
-	if (!name.size)
+	/* A language that Piston lacks may be a test runner, which minds its entry's name. */
+	if (!name.size && !index && !*language->dialect)
+		file->name = language->default_file;
+	else if (!name.size)
 		file->name = arena_printf(arena, "file%zu.code%s", index,
 					  needs_extension ? language->extensions.items[0] : "");
 	struct bytes content = json_bytes(json_object_object_get(item, "content"));

@@ -138,7 +138,8 @@ def test_a_person_at_a_terminal(anywhere):
         assert terminal.wait() == 7 and terminal.text.endswith("\n5\n")
 
 
-def test_a_language_without_sessions_takes_its_input_first(remote):
+def test_a_program_that_sessions_refuse_takes_its_input_first(remote, one_server):
+    remote.env["SQUASHBOX_KEY"] = one_server.add_key("cramped", piston_files_bytes=1)
     with remote.terminal("run", "-l", "pytest", remote.write("test_a.py", "def test_a(): pass")) as terminal:
         terminal.expect("then Ctrl-D")
         terminal.type("\x04")
