@@ -144,7 +144,7 @@ GUARDS = {
         guard("the archive is bounded", FETCH, CARGO, "packing->dropped = true; return 0;", "status.st_size = 1;"),
         guard("init is not dumpable", outside("init_cannot_be_dumped"),
               "sandbox/privileges.c", "PR_SET_DUMPABLE, 0", "PR_SET_DUMPABLE, 1"),
-        guard("names from a box are checked", BOUNDARY, "lib/archive.c", "|| !is_plain_path(entry->name)", ""),
+        guard("names from a box are checked", BOUNDARY, "lib/archive.c", "|| !archive_path_is_plain(entry->name)", ""),
         guard("a box sends files alone", BOUNDARY, "engine/parcel.c", "if (entry.kind > ARCHIVE_EXECUTABLE)", "if (0)"),
         guard("a box's archive is sealed", BOUNDARY, "engine/parcel.c", "!archive_is_sealed(archive)", "0"),
         guard("only pipes change owner", BOUNDARY, "sandbox/request.c", "!is_on(fds->fd[i], PIPEFS_MAGIC)", "0"),
