@@ -57,7 +57,7 @@ static void *accept_loop(void *argument)
 	}
 }
 
-/* Between requests, it lets go of bundles that were removed. */
+/* Between requests, it lets go of bundles that were removed, and of the heap that a burst left. */
 static void await_sigterm(struct server *server)
 {
 	sigset_t signals;
@@ -67,6 +67,8 @@ static void await_sigterm(struct server *server)
 		struct error ignored;
 		struct reloading *catalog = &server->engine.catalog;
 		reloading_release(catalog, reloading_take(catalog, &ignored));
+		if (!server->in_flight)
+			malloc_trim(0);
 	}
 }
 
