@@ -21,6 +21,7 @@ from workload import Caller, Unanswered, a_thousand
 BUNDLES = {"bash": "bash", "gcc": "c", "python": "python"}  # with a language of each
 LAUNCHERS = 3
 JOBS_FOR_EACH_KILL = 1000
+WARM_UP_JOBS = 200  # These mount the bundles and start the templates.
 # A process that is killed takes a moment to close its sockets, and may accept a request in it.
 DYING_SECONDS = 1
 MEMORY_SLACK_KIB = 2048
@@ -80,10 +81,22 @@ class Soak:
             assert self.server.request("DELETE", f"/api/v1/system/cache/{language}").status == 200
         return holdings.measure(self.launchers)
 
-    def pace(self):
-        """The seconds for one fixed thousand, after the mounts and templates are back."""
-        self.run(a_thousand(0)[:200])
-        return self.run(a_thousand(0))
+
+def new_server(options):
+    # The compile cache is small, so that builds are evicted too.
+    return Server(options.front, BUNDLES, processes=LAUNCHERS, compile_cache_mb=1)
+
+
+def beside_a_new_pool(soaked, options):
+    """The seconds that a thousand jobs take in each. They take turns, since a host's own speed drifts."""
+    with new_server(options) as server:
+        new, jobs = Soak(server, options.clients, options.seed), a_thousand(0)
+        new.run(jobs[:WARM_UP_JOBS])
+        seconds = {soaked: 0, new: 0}
+        for pool in [soaked, new, new, soaked] * 2:
+            seconds[pool] += pool.run(jobs) / 4
+    soaked.faults += new.faults
+    return seconds[soaked], seconds[new]
 
 
 def compare_holdings(before, after):
@@ -97,17 +110,19 @@ def compare_holdings(before, after):
 def soak(server, options):
     assert stdout(probe(server, "count-forks", 200)) == "63", "a fork bomb needs the task limit to work"
     run = Soak(server, options.clients, options.seed)
-    first_seconds = run.pace()
+    run.run(a_thousand(0)[:WARM_UP_JOBS])
+    first_seconds = run.run(a_thousand(0))
     before = run.idle_holdings()
     jobs = [job for seed in range(-(-options.jobs // 1000)) for job in a_thousand(options.seed + seed)]
     seconds = run.run(jobs[: options.jobs], kills=-(-options.jobs // JOBS_FOR_EACH_KILL))
-    last_seconds = run.pace()
+    last_seconds, new_seconds = beside_a_new_pool(run, options)
     after = run.idle_holdings()
 
     print(f"{options.jobs} jobs from {options.clients} clients in {seconds:.0f} s; {len(run.kills)} workers killed")
     print("With the timed thousands: " + ", ".join(f"{count} {name}" for name, count in run.outcomes.items()))
-    ratio = last_seconds / first_seconds
-    print(f"The first thousand took {first_seconds:.2f} s, and the same thousand at the end {ratio:.2f} times that")
+    ratio = last_seconds / new_seconds
+    print(f"The first thousand took {first_seconds:.2f} s, and the same thousand at the end {last_seconds:.2f} s,")
+    print(f"which is {ratio:.2f} times what a new pool took beside it")
     return [*run.faults, *compare_holdings(before, after), *["the pool became slower"] * (ratio > SLOWEST_RATIO)]
 
 
@@ -118,8 +133,7 @@ def main():
     parser.add_argument("--front", choices=["nginx", "caddy"], default="nginx")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    # The compile cache is small, so that builds are evicted too.
-    with Server(options.front, BUNDLES, processes=LAUNCHERS, compile_cache_mb=1) as server:
+    with new_server(options) as server:
         faults = soak(server, options)
     print("", *faults[:50], f"{len(faults)} faults" if faults else "No faults", sep="\n")
     return bool(faults)
