@@ -10,8 +10,7 @@ from harness import Server, at_once, wait_until
 CLIENTS = 256
 PATIENCE_SECONDS = 30
 FIELDS = {"compile_timeout": 10, "run_timeout": 10, "memory_limit_MB": 1024, "files": {}, "fetch_files": []}
-# The first is more than a minute's worth of the default rate, so that its later calls are paced.
-CALLS_AND_LOOPS = [(10_000, 0), (2000, 2), (2000, 10), (2000, 20)]
+CALLS_AND_LOOPS = [(3000, 0), (2000, 2), (2000, 5), (1000, 10)]
 
 
 def timed_call(client, number, loops):
@@ -28,7 +27,7 @@ def measure(server, calls, loops):
     endless = {(2 * each + 1) * calls // (2 * loops) for each in range(loops)}
     seconds = at_once(lambda number: timed_call(client, number, number in endless), range(calls), CLIENTS)
     late = sum(each > PATIENCE_SECONDS for each in seconds)
-    print(f"| {loops / calls:.1%} | {calls} | {statistics.median(seconds):.1f} s | {max(seconds):.1f} s | {late} |")
+    print(f"| {loops / calls:.2%} | {calls} | {statistics.median(seconds):.1f} s | {max(seconds):.1f} s | {late} |")
 
 
 def main():
