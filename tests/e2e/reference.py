@@ -57,12 +57,15 @@ class Suite:
     def has_solutions(self) -> bool:
         return any(row["canonical_solution"] for row in rows(self.data))
 
-    def programs(self, solution_field: str = "canonical_solution") -> dict[str, str]:
-        """Sources by task. Where the data has no solutions, its model completions stand in."""
+    def solutions(self, solution_field: str = "canonical_solution") -> dict[str, str]:
+        """By task. Where the data has none, its model completions stand in."""
         if self.has_solutions():
-            solutions = {row["task_id"]: row[solution_field] for row in rows(self.data)}
-        else:
-            solutions = {row["task_id"]: row["completion"] for row in rows(f"{self.data}_samples")}
+            return {row["task_id"]: row[solution_field] for row in rows(self.data)}
+        return {row["task_id"]: row["completion"] for row in rows(f"{self.data}_samples")}
+
+    def programs(self, solution_field: str = "canonical_solution") -> dict[str, str]:
+        """Sources by task."""
+        solutions = self.solutions(solution_field)
         tasks = [row for row in rows(self.data) if solutions.get(row["task_id"])]
         if self.slow:
             tasks = random.Random(0).sample(tasks, SAMPLE_SIZE)

@@ -52,9 +52,7 @@ def test_mbxp_scores_what_the_bare_toolchain_scores(one_server, suite):
     """Many of its solutions are wrong. Some exit, or leave PHP mode, before any test, which fools only the bare run."""
     image, programs = image_of(one_server, suite.language), suite.programs()
     tasks = {row["task_id"]: row for row in rows(suite.data)}
-    answers = {task: row["canonical_solution"] for task, row in tasks.items()}
-    if not suite.has_solutions():
-        answers = {row["task_id"]: row["completion"] for row in rows(f"{suite.data}_samples")}
+    answers = suite.solutions()
     sample = random.Random(1).sample(sorted(programs), 15 if suite.slow else 100)
     refused = rejected(one_server, "mbxp_v1_en", [tasks[task] for task in sample], lambda row: answers[row["task_id"]])
     with bare_toolchain(image, suite.language) as bare:
