@@ -35,6 +35,7 @@ SQUASHBOX_LIBRARY([INIH], [inih], [0], [libinih-dev], [inih-devel])
 SQUASHBOX_LIBRARY([CURL], [libcurl], [0], [libcurl4-openssl-dev], [libcurl-devel])
 SQUASHBOX_LIBRARY([ZLIB], [zlib], [0], [zlib1g-dev], [zlib-devel])
 SQUASHBOX_LIBRARY([PCRE2], [libpcre2-8], [0], [libpcre2-dev], [pcre2-devel])
+SQUASHBOX_LIBRARY([SQLITE], [sqlite3], [3.34], [libsqlite3-dev], [sqlite-devel])
 AC_SUBST([LIBRARY_CFLAGS])
 
 # Only `make check` needs cmocka.

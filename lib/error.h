@@ -18,6 +18,9 @@ enum error_kind {
 	ERROR_UNAUTHORIZED, /* no valid key */
 	ERROR_FORBIDDEN, /* the operator's policy */
 	ERROR_BUSY, /* the same call may work later */
+	ERROR_QUOTA, /* the key has used up what it may, so there is no use in trying again soon */
+	ERROR_CONFLICT, /* with what is stored */
+	ERROR_NO_SPACE, /* the disk is full */
 	ERROR_UNAVAILABLE, /* the server is stopping, or unwell */
 	ERROR_CANCELLED, /* the caller left */
 	ERROR_KIND_COUNT,

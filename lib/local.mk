@@ -18,10 +18,13 @@ libsquashbox_a_SOURCES += \
 	lib/config/settings.c \
 	lib/config/settings.def \
 	lib/config/settings.h \
+	lib/config/settings_callbacks.def \
 	lib/config/settings_check.c \
 	lib/config/settings_check.h \
 	lib/config/settings_fusion.def \
 	lib/config/settings_judge.def \
+	lib/config/settings_judge0.def \
+	lib/config/settings_store.def \
 	lib/config/settings_piston.def \
 	lib/config/settings_webserver.def \
 	lib/config/sizing.c \

@@ -13,7 +13,8 @@ static const struct listed_route {
 	} access;
 	enum {
 		RATE_REFUSE,
-		RATE_WAIT
+		RATE_WAIT,
+		RATE_FREE
 	} rate;
 } routes[] = {
 #define ROUTE(method, path, dialect, handler, input, access, rate) \

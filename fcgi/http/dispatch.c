@@ -36,7 +36,8 @@ static const int statuses[ERROR_KIND_COUNT] = {
 	[ERROR_NOT_JSON] = 400,	 [ERROR_TOO_MANY] = 400,  [ERROR_UNSUPPORTED] = 400,
 	[ERROR_NOT_FOUND] = 404, [ERROR_TOO_LARGE] = 413, [ERROR_UNAUTHORIZED] = 401,
 	[ERROR_FORBIDDEN] = 403, [ERROR_BUSY] = 429,	  [ERROR_UNAVAILABLE] = 503,
-	[ERROR_CANCELLED] = 400,
+	[ERROR_CANCELLED] = 400, [ERROR_QUOTA] = 429,	  [ERROR_CONFLICT] = 409,
+	[ERROR_NO_SPACE] = 507,
 };
 
 static void refuse(struct http *http, const struct error *err)
@@ -105,7 +106,7 @@ static int handle_for_key(struct http *http, const struct route *route, struct e
 {
 	if (route->access == ACCESS_ADMIN && !http->caller.settings->admin)
 		return fail_as(err, ERROR_FORBIDDEN, "this route needs an admin key");
-	if (!waits_for_rate(route) && check_rate(http, err) < 0)
+	if (route->rate != RATE_FREE && !waits_for_rate(route) && check_rate(http, err) < 0)
 		return -1;
 	struct reloading *source = &http->server->engine.catalog;
 	struct reloading_value *catalog = reloading_take(source, err);
@@ -125,6 +126,8 @@ static int serve_key(struct http *http, const struct route *route, const struct 
 	if (!key)
 		return fail_as(err, ERROR_UNAUTHORIZED, "a valid API key is required");
 	admission_set_shared(http->caller.engine->admission, keys->first->next != NULL);
+	http->keys = keys->first;
+	http->key = key;
 	http->caller.key = key->name;
 	http->caller.settings = &key->settings;
 	if (route->input == INPUT_JOB && http->server->engine.draining)

@@ -5,6 +5,7 @@
 
 #include "fcgi/http/path.h"
 #include "fcgi/http/server.h"
+#include "lib/config/keys.h"
 #include "lib/json/stream.h"
 
 struct http {
@@ -20,6 +21,7 @@ struct http {
 
 	/* Set by the time a route's handler runs. Open routes have only the pool's settings. */
 	struct caller caller;
+	const struct key *key, *keys; /* the caller's, and the first of all */
 	struct reloading_value *catalog_reference; /* for what outlasts the request to keep */
 	const struct catalog *catalog;
 	json_object *body; /* an object, on routes that take fields */

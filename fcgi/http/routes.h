@@ -21,7 +21,8 @@ enum route_access {
 
 enum route_rate {
 	RATE_REFUSE,
-	RATE_WAIT
+	RATE_WAIT,
+	RATE_FREE
 };
 
 struct route {

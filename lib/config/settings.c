@@ -235,6 +235,11 @@ int settings_load(struct settings *settings, struct arena *arena, struct error *
 	settings->bundles_dir = *settings->bundles_dir
 					? absolute_path(settings->bundles_dir, arena)
 					: arena_printf(arena, "%s/bundles", settings->data_dir);
+	settings->store_dir = *settings->store_dir
+				      ? absolute_path(settings->store_dir, arena)
+				      : arena_printf(arena, "%s/store", settings->data_dir);
 	settings->datasets_dir = arena_printf(arena, "%s/datasets", settings->data_dir);
-	return settings->bundles_dir && settings->datasets_dir ? 0 : fail_memory(err);
+	return settings->bundles_dir && settings->store_dir && settings->datasets_dir
+		       ? 0
+		       : fail_memory(err);
 }
