@@ -11,8 +11,14 @@ libsquashbox_a_SOURCES += \
 	lib/cgroups.h \
 	lib/config/access_list.c \
 	lib/config/access_list.h \
+	lib/config/callback_hosts.c \
+	lib/config/callback_hosts.h \
+	lib/config/callback_url.c \
+	lib/config/callback_url.h \
 	lib/config/ini.c \
 	lib/config/ini.h \
+	lib/config/ip_address.c \
+	lib/config/ip_address.h \
 	lib/config/keys.c \
 	lib/config/keys.h \
 	lib/config/settings.c \

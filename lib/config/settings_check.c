@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/config/access_list.h"
+#include "lib/config/callback_hosts.h"
 #include "lib/scope.h"
 
 #define MAX_NODE_NAME_SIZE 64
@@ -70,6 +71,8 @@ int settings_check_text(const char *name, const char *value, struct error *err)
 		return fail_invalid(err, "%s has a no-break space; type a plain one", name);
 	if (!strcasecmp(name, "allowed_languages") || !strcasecmp(name, "cors_origins"))
 		return check_allow_list(name, value, err);
+	if (!strcasecmp(name, "callback_hosts"))
+		return callback_hosts_check(value, err);
 	/* A shell reads reload_command, and knows a comment when it sees one. */
 	if ((*value == '#' || strstr(value, " #") || strstr(value, "\t#")) &&
 	    strcasecmp(name, "reload_command") != 0)

@@ -3,6 +3,7 @@ fuzz_sources = \
 	tests/fuzz/addresses.c \
 	tests/fuzz/boxes.c \
 	tests/fuzz/boxes.h \
+	tests/fuzz/callbacks.c \
 	tests/fuzz/cgroups.c \
 	tests/fuzz/cli.c \
 	tests/fuzz/cli.h \
