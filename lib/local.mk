@@ -63,4 +63,6 @@ libsquashbox_a_SOURCES += \
 	lib/trailer.h \
 	lib/units.h \
 	lib/utf8.c \
-	lib/utf8.h
+	lib/utf8.h \
+	lib/zip.c \
+	lib/zip.h

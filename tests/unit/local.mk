@@ -6,4 +6,5 @@ check_PROGRAMS += \
 	tests/unit/test_json \
 	tests/unit/test_languages \
 	tests/unit/test_settings \
-	tests/unit/test_text
+	tests/unit/test_text \
+	tests/unit/test_zip
