@@ -16,6 +16,7 @@ struct job {
 	struct strings args;
 	struct strings fetch; /* see struct stage */
 	struct output_rules output;
+	struct output_rules compile_output; /* if its `keep_bytes` is 0, `output` applies */
 	bool live; /* see struct stage; not with tests */
 	struct judging judging;
 	struct arena arena;
@@ -29,6 +30,11 @@ static inline bool test_shares_input(const struct test *test, const struct job *
 static inline bool test_shares_args(const struct test *test, const struct job *job)
 {
 	return test->args.items == job->args.items && test->args.count == job->args.count;
+}
+
+static inline const struct output_rules *job_compile_output(const struct job *job)
+{
+	return job->compile_output.keep_bytes ? &job->compile_output : &job->output;
 }
 
 /* A job of `language` under the defaults of our own API. The caller adds the files. */

@@ -89,6 +89,19 @@ static void code_limit(struct codec *codec, struct slot slot, int64_t *limit)
 	require(codec, slot, *limit > 0 && *limit <= MAX_LIMIT);
 }
 
+/* These two came after the first jobs were stored, and are left out when they are zero. */
+static void code_optional_flag(struct codec *codec, struct slot slot, bool *flag)
+{
+	if (has(codec, slot, *flag))
+		code_flag(codec, slot, flag);
+}
+
+static void code_optional_limit(struct codec *codec, struct slot slot, int64_t *limit)
+{
+	if (has(codec, slot, *limit != 0))
+		code_limit(codec, slot, limit);
+}
+
 /* A string if they are UTF-8, and otherwise {"base64": ...}. */
 static void code_bytes(struct codec *codec, struct slot slot, struct bytes *bytes)
 {
@@ -218,7 +231,11 @@ static void code_program(struct codec *codec, struct slot slot, struct program *
 		code_limit(codec, field(stage, "memory_kb"), &limits->memory_kb);
 		code_limit(codec, field(stage, "tasks"), &limits->tasks);
 		code_limit(codec, field(stage, "disk_kb"), &limits->disk_kb);
+		code_optional_limit(codec, field(stage, "stack_kb"), &limits->stack_kb);
+		code_optional_limit(codec, field(stage, "file_kb"), &limits->file_kb);
 	}
+	code_optional_flag(codec, field(object, "shares_compile_errors"),
+			   &program->shares_compile_errors);
 }
 
 static void code_checker(struct codec *codec, struct slot slot, const struct program **checker)
@@ -298,6 +315,14 @@ static void code_judging(struct codec *codec, struct slot slot, struct job *job)
 	code_limit(codec, field(object, "total_ms"), &judging->total_ms);
 }
 
+static void code_output(struct codec *codec, json_object *object, struct output_rules *rules)
+{
+	code_limit(codec, field(object, "keep_bytes"), &rules->keep_bytes);
+	code_limit(codec, field(object, "stop_bytes"), &rules->stop_bytes);
+	code_flag(codec, field(object, "merged"), &rules->merged);
+	code_optional_flag(codec, field(object, "joined"), &rules->joined);
+}
+
 static void code_job(struct codec *codec, json_object *object, struct job *job)
 {
 	code_program(codec, field(object, "program"), &job->program);
@@ -306,9 +331,10 @@ static void code_job(struct codec *codec, json_object *object, struct job *job)
 	code_bytes(codec, field(object, "input"), &job->input);
 	code_texts(codec, field(object, "args"), &job->args);
 	code_texts(codec, field(object, "fetch"), &job->fetch);
-	code_limit(codec, field(object, "keep_bytes"), &job->output.keep_bytes);
-	code_limit(codec, field(object, "stop_bytes"), &job->output.stop_bytes);
-	code_flag(codec, field(object, "merged"), &job->output.merged);
+	code_output(codec, object, &job->output);
+	struct slot compile_output = field(object, "compile_output");
+	if (has(codec, compile_output, job->compile_output.keep_bytes != 0))
+		code_output(codec, code_object(codec, compile_output), &job->compile_output);
 	code_flag(codec, field(object, "live"), &job->live);
 	code_judging(codec, field(object, "judging"), job);
 }

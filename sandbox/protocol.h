@@ -36,6 +36,7 @@ enum run_fd {
 	RUN_FD_ARCHIVES, /* one or more, unpacked in order */
 };
 #define RUN_MAX_ARCHIVES 6
+#define RUN_MAX_FILE_BYTES (INT64_C(1) << 40)
 
 struct box_limits {
 	int64_t cpu_us, wall_us, memory_bytes, stack_bytes, tasks;
@@ -43,6 +44,7 @@ struct box_limits {
 	/* What the archives take up, on top of memory and disk. */
 	int64_t input_bytes, input_inodes;
 	int64_t is_session; /* 0 or 1; if the pool runs out of memory, sessions go first */
+	int64_t file_bytes; /* the largest file that it may write; 0 for any */
 };
 
 /* Neither of these counts as wall time, up to the launcher's ceiling on waiting. */

@@ -51,6 +51,14 @@ static int find_with_room(struct caller *caller, const struct stage *stage,
 	return found;
 }
 
+/* An error is kept only if nothing but the source can have caused it. */
+static bool is_worth_keeping(const struct program *program, const struct stage_result *result)
+{
+	return result->verdict == VERDICT_OK ||
+	       (program->shares_compile_errors && result->verdict == VERDICT_COMPILE_ERROR &&
+		result->disturbance == UNDISTURBED && result->limit_met == SOFT_LIMIT_NONE);
+}
+
 int build_program(struct caller *caller, const struct program *program,
 		  const struct output_rules *output, const struct observer *observer,
 		  struct build *build, struct error *err)
@@ -76,7 +84,8 @@ int build_program(struct caller *caller, const struct program *program,
 	if (status == 0)
 		status = compile(caller, &stage, &build->compile, err);
 	cache_release(caller->engine, &claim,
-		      status == 0 && build->compile.verdict == VERDICT_OK ? &build->compile : NULL);
+		      status == 0 && is_worth_keeping(program, &build->compile) ? &build->compile
+										: NULL);
 	if (build->cached)
 		replay(&stage.observer, &build->compile);
 	file_set_close(&build->files);

@@ -15,6 +15,7 @@
 /* Followed by the kept output of each stream, then the archive. `complete` is written last. */
 struct header {
 	bool complete;
+	int code; /* not 0 for a compile error */
 	int64_t cpu_us, wall_us, memory_kb;
 	int64_t kept[STREAM_COUNT], written[STREAM_COUNT], archive_size;
 };
@@ -60,11 +61,23 @@ static bool name_entry(const struct caller *caller, const struct stage *stage,
 	if (command < 0 || fstat(stage->program->language->manifest->image, &bundle) < 0)
 		return false;
 	const int64_t numbers[] = {
-		(int64_t)bundle.st_dev, (int64_t)bundle.st_ino,	  bundle.st_size,
-		bundle.st_mtim.tv_sec,	bundle.st_mtim.tv_nsec,	  limits->cpu_ms,
-		limits->wall_ms,	limits->memory_kb,	  limits->tasks,
-		limits->disk_kb,	stage->output.keep_bytes, stage->output.stop_bytes,
+		(int64_t)bundle.st_dev,
+		(int64_t)bundle.st_ino,
+		bundle.st_size,
+		bundle.st_mtim.tv_sec,
+		bundle.st_mtim.tv_nsec,
+		limits->cpu_ms,
+		limits->wall_ms,
+		limits->memory_kb,
+		limits->tasks,
+		limits->disk_kb,
+		stage->output.keep_bytes,
+		stage->output.stop_bytes,
 		stage->output.merged,
+		stage->output.joined,
+		limits->stack_kb,
+		limits->file_kb,
+		stage->program->shares_compile_errors,
 	};
 	crypto_generichash_state state;
 	unsigned char hash[CACHE_NAME_SIZE / 2];
@@ -110,8 +123,8 @@ static bool load(int file, struct stage_result *result)
 	    archive_seal(archive, &ignored) < 0 ||
 	    file_set_adopt(take_fd(&archive), &result->files, &ignored) < 0)
 		return false;
-	result->verdict = VERDICT_OK;
-	result->code = 0;
+	result->verdict = header.code ? VERDICT_COMPILE_ERROR : VERDICT_OK;
+	result->code = header.code;
 	result->cpu_us = header.cpu_us;
 	result->wall_us = header.wall_us;
 	result->memory_kb = header.memory_kb;
@@ -174,7 +187,8 @@ int cache_find(struct caller *caller, const struct stage *stage, struct cache_cl
 
 static bool store(int file, const struct stage_result *result, int64_t max_bytes)
 {
-	struct header header = { .cpu_us = result->cpu_us,
+	struct header header = { .code = result->code,
+				 .cpu_us = result->cpu_us,
 				 .wall_us = result->wall_us,
 				 .memory_kb = result->memory_kb,
 				 .archive_size = file_size(result->files.archive) };

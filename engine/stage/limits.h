@@ -4,9 +4,10 @@
 #include "languages/catalog/manifest.h"
 #include "lib/config/settings.h"
 
-/* All are above zero. */
 struct stage_limits {
-	int64_t cpu_ms, wall_ms, memory_kb, tasks, disk_kb;
+	int64_t cpu_ms, wall_ms, memory_kb, tasks, disk_kb; /* all above zero */
+	int64_t stack_kb; /* it can only lower the usual limit; 0 for that */
+	int64_t file_kb; /* of each file that the program writes; 0 for no limit but the disk */
 };
 
 struct limit_range {

@@ -9,6 +9,7 @@ struct program {
 	struct job_files files; /* at least one; the first is the entry */
 	struct strings compile_args, env;
 	struct stage_limits limits[STAGE_KIND_COUNT];
+	bool shares_compile_errors; /* the compile cache keeps a plain error too */
 };
 
 /* Names the files that have a NULL name, gives the entry the extension that its toolchain needs,

@@ -102,7 +102,7 @@ static bool read_output(struct running_stage *running, enum stream stream)
 	note_held_output(running, count);
 	if (outputs[stream].size > stage->output.stop_bytes)
 		return true;
-	if (stream == STREAM_STDERR)
+	if (stream == STREAM_STDERR || stage->output.joined)
 		symptoms_read(&running->symptoms, stage, data);
 	size_t kept_before = outputs[stream].kept.size;
 	keep(&outputs[stream], data, stage->output.keep_bytes);

@@ -18,6 +18,7 @@ struct output_rules {
 	int64_t keep_bytes; /* of each stream; the rest is dropped */
 	int64_t stop_bytes; /* a stream that passes this stops the program */
 	bool merged;
+	bool joined; /* stderr is the pipe of stdout, as with `2>&1`, so the order is exact */
 };
 
 #define STAGE_MAX_FILE_SETS (RUN_MAX_ARCHIVES - 1)

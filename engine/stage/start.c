@@ -17,8 +17,12 @@ static int64_t stack_bytes(const struct stage *stage, int64_t memory_bytes)
 {
 	int64_t bytes = least(least(memory_bytes, GIB),
 			      sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2);
-	int64_t wished_kb = stage->program->language->stack_kb;
-	return wished_kb ? least(bytes, wished_kb * KIB) : bytes;
+	const int64_t wishes_kb[] = { stage->program->language->stack_kb,
+				      stage->program->limits[stage->kind].stack_kb };
+	for (size_t i = 0; i < COUNT_OF(wishes_kb); i++)
+		if (wishes_kb[i])
+			bytes = least(bytes, wishes_kb[i] * KIB);
+	return bytes;
 }
 
 static struct box_limits box_limits(const struct stage *stage)
@@ -31,6 +35,7 @@ static struct box_limits box_limits(const struct stage *stage)
 		.stack_bytes = stack_bytes(stage, limits->memory_kb * KIB),
 		.tasks = limits->tasks,
 		.disk_bytes = limits->disk_kb * KIB,
+		.file_bytes = least(limits->file_kb * KIB, RUN_MAX_FILE_BYTES),
 		.is_session = stage->live,
 	};
 	for (size_t i = 0; i < STAGE_MAX_FILE_SETS; i++) {
@@ -76,7 +81,8 @@ static int open_channels(struct running_stage *running, struct message_fds *thei
 			return -1;
 		theirs->fd[theirs->count++] = input;
 	}
-	for (size_t i = theirs->count; i < STAGE_FD_COUNT; i++) {
+	size_t last = running->stage->output.joined ? STAGE_FD_STDOUT : STAGE_FD_STDERR;
+	for (size_t i = theirs->count; i <= last; i++) {
 		int ends[2];
 		if (pipe2(ends, O_CLOEXEC) < 0)
 			return fail_errno(err, "create a pipe");
@@ -100,7 +106,8 @@ static int send_request(const struct caller *caller, struct running_stage *runni
 		  [RUN_FD_BUNDLE] = stage->program->language->manifest->image,
 		  [RUN_FD_STDIN] = theirs.fd[STAGE_FD_STDIN],
 		  [RUN_FD_STDOUT] = theirs.fd[STAGE_FD_STDOUT],
-		  [RUN_FD_STDERR] = theirs.fd[STAGE_FD_STDERR],
+		  [RUN_FD_STDERR] =
+			  theirs.fd[stage->output.joined ? STAGE_FD_STDOUT : STAGE_FD_STDERR],
 		  [RUN_FD_ARCHIVES] = command },
 		RUN_FD_ARCHIVES + 1,
 	};

@@ -6,6 +6,8 @@
 
 #define MAX_SOURCE_BYTES (256 * KIB)
 #define MAX_ARGUMENT_BYTES (16 * KIB)
+/* A template's stack has grown already, and a lower limit would not take that back. */
+#define MIN_STACK_KB 1024
 
 static size_t list_bytes(struct strings list)
 {
@@ -24,8 +26,10 @@ static bool is_ordinary(const struct stage *stage)
 	for (size_t i = 0; i < program->files.count; i++)
 		if (!i || language_is_source(program->language, program->files.items[i].name))
 			source_bytes += program->files.items[i].content.size;
-	return stage->kind == STAGE_RUN && !stage->command.count && !stage->live &&
-	       argument_bytes <= MAX_ARGUMENT_BYTES && source_bytes <= MAX_SOURCE_BYTES;
+	int64_t stack_kb = program->limits[STAGE_RUN].stack_kb;
+	return stage->kind == STAGE_RUN && (!stack_kb || stack_kb >= MIN_STACK_KB) &&
+	       !stage->command.count && !stage->live && argument_bytes <= MAX_ARGUMENT_BYTES &&
+	       source_bytes <= MAX_SOURCE_BYTES;
 }
 
 static bool mentions(const struct program *program, struct strings words)

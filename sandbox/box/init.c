@@ -41,15 +41,17 @@ static int send_event(const struct init *init, const struct init_event *event,
 	return 0;
 }
 
-static int set_limit(int resource, rlim_t soft, bool hard_too, struct error *err)
+/* `process` is 0 for init itself. */
+static int set_limit(pid_t process, int resource, rlim_t soft, bool hard_too, struct error *err)
 {
 	struct rlimit limit;
 	getrlimit(resource, &limit);
 	limit.rlim_cur = soft < limit.rlim_max ? soft : limit.rlim_max;
 	if (hard_too)
 		limit.rlim_max = limit.rlim_cur;
-	return setrlimit(resource, &limit) < 0 ? fail_errno(err, "set resource limit %d", resource)
-					       : 0;
+	if (prlimit(process, resource, &limit, NULL) < 0)
+		return fail_errno(err, "set resource limit %d", resource);
+	return 0;
 }
 
 /* These are counted for the whole pool or outside any cgroup, so each box gets a share. */
@@ -68,7 +70,7 @@ static int set_fixed_limits(struct error *err)
 		{ RLIMIT_RTPRIO, 0 },
 	};
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
-		if (set_limit(limits[i].resource, limits[i].value, true, err) < 0)
+		if (set_limit(0, limits[i].resource, limits[i].value, true, err) < 0)
 			return -1;
 	return 0;
 }
@@ -149,7 +151,7 @@ static int build(struct init *init, const struct init_plan *plan, struct error *
 		return -1;
 	/* Exec leaves room for the stack by this limit, so it is the most that any job may have. */
 	if (plan->template_profile)
-		return set_limit(RLIMIT_STACK, GIB, false, err) < 0
+		return set_limit(0, RLIMIT_STACK, GIB, false, err) < 0
 			       ? -1
 			       : warm_become_template(init->socket, plan->template_profile, err);
 	if (privileges_drop(err) < 0 || filter_load(plan->filter, err) < 0)
@@ -220,6 +222,25 @@ static int explain_failed_start(const struct payload *payload, int errnum, struc
 	return 0;
 }
 
+/* A template's child is there already, and any other program inherits init's limits. Init must be
+ * able to lift the one on files again if it has some to pack. */
+static int set_job_limits(const struct init *init, const struct init_command *command,
+			  struct error *err)
+{
+	bool for_good = init->program || !init->payload.texts[ARCHIVE_FETCH].size;
+	if (command->file_bytes &&
+	    set_limit(init->program, RLIMIT_FSIZE, (rlim_t)command->file_bytes, for_good, err) < 0)
+		return -1;
+	return set_limit(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err);
+}
+
+static int lift_job_limits(struct error *err)
+{
+	if (set_limit(0, RLIMIT_FSIZE, RLIM_INFINITY, false, err) < 0)
+		return -1;
+	return set_limit(0, RLIMIT_STACK, GIB, false, err);
+}
+
 static int run(struct init *init, const struct init_command *command, struct message_fds *fds,
 	       struct init_event *ended, struct error *err)
 {
@@ -236,14 +257,14 @@ static int run(struct init *init, const struct init_command *command, struct mes
 	message_fds_close(fds);
 	struct init_event started = { .type = INIT_STARTED, .time_us = now_us() };
 	started.own_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID) - first_cpu_us;
-	if (set_limit(RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err) < 0 ||
-	    send_event(init, &started, NO_FDS, err) < 0)
+	if (set_job_limits(init, command, err) < 0 || send_event(init, &started, NO_FDS, err) < 0)
 		return -1;
 
 	int errnum = init->program
 			     ? warm_hand_over(init->link, init->payload.texts, command->stack_bytes)
 			     : spawn(&init->payload, &init->program);
-	if ((errnum && explain_failed_start(&init->payload, errnum, ended, err) < 0) ||
+	if (lift_job_limits(err) < 0 ||
+	    (errnum && explain_failed_start(&init->payload, errnum, ended, err) < 0) ||
 	    clear_streams(init, err) < 0)
 		return -1;
 	affinity_release();

@@ -46,7 +46,7 @@ enum init_command_type {
 
 struct init_command {
 	enum init_command_type type;
-	int64_t stack_bytes; /* RUN */
+	int64_t stack_bytes, file_bytes; /* RUN */
 	int cpu; /* MOVE */
 	int64_t max_bytes, max_files; /* PACK */
 };

@@ -75,7 +75,9 @@ static int start_job(struct box *box, struct error *err)
 			return fail_errno(err, "give the box its streams");
 	struct message_fds passed = { .count = request->count - RUN_FD_STDIN };
 	memcpy(passed.fd, request->fd + RUN_FD_STDIN, passed.count * sizeof(int));
-	struct init_command command = { .type = COMMAND_RUN, .stack_bytes = limits->stack_bytes };
+	struct init_command command = { .type = COMMAND_RUN,
+					.stack_bytes = limits->stack_bytes,
+					.file_bytes = limits->file_bytes };
 	if ((limits->is_session && box_set_oom_score(box, OOM_SCORE_SESSION, err) < 0) ||
 	    watch_prepare(&box->watch, &box->cgroup, limits, err) < 0 ||
 	    rootfs_resize(box->disk_control, limits->input_bytes + limits->disk_bytes,

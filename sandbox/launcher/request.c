@@ -22,6 +22,7 @@ static const struct {
 	LIMIT(stack_bytes, 1, GIB),
 	LIMIT(tasks, 1, 32768),
 	LIMIT(disk_bytes, 1, 4 * GIB),
+	LIMIT(file_bytes, 0, RUN_MAX_FILE_BYTES),
 	LIMIT(input_bytes, 0, 16 * GIB),
 	LIMIT(input_inodes, 0, 16 * MIB),
 	LIMIT(is_session, 0, 1),

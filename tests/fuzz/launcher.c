@@ -40,7 +40,7 @@ static void check_accepted(const struct request *request, struct bytes kinds)
 	const struct box_limits *limits = &request->limits;
 	require(limits->cpu_us > 0 && limits->wall_us > 0 && limits->memory_bytes > 0);
 	require(limits->stack_bytes > 0 && limits->tasks > 0 && limits->disk_bytes > 0);
-	require(limits->input_bytes >= 0 && limits->input_inodes >= 0 &&
+	require(limits->input_bytes >= 0 && limits->input_inodes >= 0 && limits->file_bytes >= 0 &&
 		request->warm_profile >= 0);
 	/* The launcher adds and multiplies them, which UBSan checks here. */
 	require(limits->memory_bytes + limits->disk_bytes + limits->input_bytes +

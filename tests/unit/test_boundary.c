@@ -95,11 +95,13 @@ TEST(the_launcher_checks_a_request_again)
 	with_file.fd[RUN_FD_STDIN] = sealed;
 	assert_int_equal(request_check(&fine, &with_file, &err), 0);
 
-	struct request requests[] = { fine, fine, fine, fine };
+	struct request requests[] = { fine, fine, fine, fine, fine, fine };
 	requests[0].type = REQUEST_TYPE_COUNT;
 	requests[1].limits.memory_bytes = 0;
 	requests[2].limits.input_bytes = -1;
 	requests[3].limits.wall_us = INT64_MAX;
+	requests[4].limits.file_bytes = -1;
+	requests[5].limits.file_bytes = RUN_MAX_FILE_BYTES + 1;
 	for (size_t i = 0; i < COUNT_OF(requests); i++)
 		assert_int_equal(request_check(&requests[i], &good, &err), -1);
 

@@ -69,6 +69,39 @@ TEST(format_1_is_read_whole_and_outlasts_its_json)
 	assert_true(json_object_equal(written, original));
 }
 
+TEST(the_later_fields_are_optional_and_are_kept)
+{
+	static const char *const later[][2] = {
+		{ "program.run.stack_kb", "[11]" },
+		{ "program.compile.file_kb", "[12]" },
+		{ "program.shares_compile_errors", "[true]" },
+		{ "joined", "[true]" },
+		{ "compile_output",
+		  "[{'keep_bytes':13,'stop_bytes':14,'merged':false,'joined':true}]" },
+	};
+	auto_json json_object *json = parse(format_1);
+	auto_job struct job old, job;
+	struct error err;
+	assert_int_equal(job_from_json(json, &catalog, &old, &err), 0);
+	assert_false(old.program.limits[STAGE_RUN].stack_kb ||
+		     old.program.limits[STAGE_COMPILE].file_kb ||
+		     old.program.shares_compile_errors || old.output.joined);
+	assert_ptr_equal(job_compile_output(&old), &old.output);
+
+	for (size_t i = 0; i < COUNT_OF(later); i++) {
+		auto_json json_object *value = parse(later[i][1]);
+		json_put_at(json, later[i][0],
+			    json_object_get(json_object_array_get_idx(value, 0)));
+	}
+	assert_int_equal(job_from_json(json, &catalog, &job, &err), 0);
+	assert_int_equal(job.program.limits[STAGE_RUN].stack_kb, 11);
+	assert_int_equal(job.program.limits[STAGE_COMPILE].file_kb, 12);
+	assert_true(job.program.shares_compile_errors && job.output.joined);
+	assert_int_equal(job_compile_output(&job)->stop_bytes, 14);
+	auto_json json_object *written = job_to_json(&job, &err);
+	assert_true(json_object_equal(written, json));
+}
+
 TEST(a_detached_job_borrows_nothing)
 {
 	struct settings settings;
@@ -113,6 +146,8 @@ TEST(a_job_that_cannot_be_honoured_is_refused_by_its_cause)
 		{ "format", "[2]", "format 2", ERROR_UNSUPPORTED },
 		{ "program.language.version", "['2']", "tiny@2", ERROR_NOT_FOUND },
 		{ "program.run.memory_kb", "[0]", "memory_kb", ERROR_INVALID },
+		{ "program.run.file_kb", "[-1]", "file_kb", ERROR_INVALID },
+		{ "compile_output", "[{}]", "keep_bytes", ERROR_INVALID },
 		{ "program.files", "[[]]", "files", ERROR_INVALID },
 		{ "input", "[{'base64':'*'}]", "input", ERROR_INVALID },
 		{ "args", "[['a\\u0000b']]", "damaged", ERROR_INVALID },
@@ -147,6 +182,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(format_1_is_read_whole_and_outlasts_its_json),
+		cmocka_unit_test(the_later_fields_are_optional_and_are_kept),
 		cmocka_unit_test(a_detached_job_borrows_nothing),
 		cmocka_unit_test(a_job_that_cannot_be_honoured_is_refused_by_its_cause),
 	};

@@ -136,7 +136,7 @@ GUARDS = {
         guard("no address-space rlimit", inside("address_space_and_file_size_have_no_rlimit"),
               INIT, "{ RLIMIT_NICE, 0 },", "{ RLIMIT_AS, 64 * GIB },"),
         guard("the stack limit", execute("the_stack_follows_the_memory_limit"),
-              INIT, "set_limit(RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err) < 0 ||", ""),
+              INIT, "set_limit(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err)", "0"),
         guard("runtimes see one CPU", "test_isolation.py::test_a_runtime_is_told_that_it_has_one_cpu",
               COMMAND, "language->manifest->env,", ""),
         guard("input is not memory", INPUT_FILES, WATCH, "+ limits->input_bytes", ""),
