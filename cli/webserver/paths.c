@@ -5,7 +5,7 @@
 #define API "/api/"
 
 static const struct listed_route {
-	const char *path;
+	const char *method, *path, *dialect;
 	enum {
 		ACCESS_KEY,
 		ACCESS_OPEN,
@@ -18,7 +18,7 @@ static const struct listed_route {
 	} rate;
 } routes[] = {
 #define ROUTE(method, path, dialect, handler, input, access, rate) \
-	{ path, ACCESS_##access, RATE_##rate },
+	{ method, path, #dialect, ACCESS_##access, RATE_##rate },
 #include "fcgi/http/routes.def"
 #undef ROUTE
 };
@@ -41,9 +41,10 @@ static size_t parameter_size(const char *path)
 	return *path == '{' ? strcspn(path, "}") + 1 : 0;
 }
 
-static void add_pattern(struct buffer *list, const char *path)
+static void add_pattern_after(struct buffer *list, const char *start, const char *path)
 {
 	auto_buffer struct buffer pattern = { 0 };
+	buffer_append_text(&pattern, start);
 	for (path++; *path;) {
 		size_t size = parameter_size(path);
 		if (size)
@@ -54,6 +55,21 @@ static void add_pattern(struct buffer *list, const char *path)
 	}
 	list->failed |= pattern.failed;
 	append_once(list, "|", buffer_bytes(&pattern));
+}
+
+static void add_pattern(struct buffer *list, const char *path)
+{
+	add_pattern_after(list, "", path);
+}
+
+/* As "METHOD /path", since routes that share a path may differ. */
+static void add_request(struct buffer *list, const struct listed_route *route)
+{
+	char start[32];
+	snprintf(start, sizeof start, "%s /", route->method ? route->method : "[^ ]+");
+	add_pattern_after(list, start, route->path);
+	if (strcmp(start, "GET /") == 0)
+		add_pattern_after(list, "HEAD /", route->path);
 }
 
 /* With a trailing slash too, which the pool ignores. */
@@ -90,29 +106,50 @@ static void add_location(struct buffer *list, const char *path, size_t root_size
 			    (struct bytes){ path, slash ? (size_t)(slash + 1 - path) : size });
 }
 
-void paths_fill_values(struct template_values *values)
+static bool is_judge0(const struct listed_route *route)
+{
+	return strcmp(route->dialect, "judge0") == 0;
+}
+
+/* What a site that shares its root must hand over. It keeps "/", and is likely to have an /about
+ * or a /version of its own. */
+static void fill_shared_root(struct template_values *values, bool with_judge0)
 {
 	struct buffer *api_roots = template_value(values, "API_ROOTS");
 	struct buffer *root_routes = template_value(values, "ROOT_ROUTES");
-	struct buffer *waiting_routes = template_value(values, "WAITING_ROUTES");
-	struct buffer *open_routes = template_value(values, "OPEN_ROUTES");
-	struct buffer *open_paths = template_value(values, "OPEN_PATHS");
 	struct buffer *locations = template_value(values, "API_LOCATIONS");
 	for (const struct listed_route *route = routes; route < routes + COUNT_OF(routes);
 	     route++) {
 		const char *path = route->path;
 		size_t root_size = api_root_size(path);
-		if (root_size)
+		if (root_size) {
 			append_once(api_roots, "|", (struct bytes){ path + 1, root_size - 1 });
-		else if (path[1]) /* a shared root is the site's */
-			add_pattern(root_routes, path);
-		if (root_size)
 			add_location(locations, path, root_size);
+		} else if (path[1] && (with_judge0 || !is_judge0(route))) {
+			add_pattern(root_routes, path);
+		}
+	}
+}
+
+void paths_fill_values(struct template_values *values, bool judge0_at_root)
+{
+	struct buffer *judge0_routes = template_value(values, "JUDGE0_ROUTES");
+	struct buffer *waiting_routes = template_value(values, "WAITING_ROUTES");
+	struct buffer *free_requests = template_value(values, "FREE_REQUESTS");
+	struct buffer *open_routes = template_value(values, "OPEN_ROUTES");
+	struct buffer *open_paths = template_value(values, "OPEN_PATHS");
+	fill_shared_root(values, judge0_at_root);
+	for (const struct listed_route *route = routes; route < routes + COUNT_OF(routes);
+	     route++) {
+		if (is_judge0(route) && route->path[1])
+			add_pattern(judge0_routes, route->path);
 		if (route->rate == RATE_WAIT)
-			add_pattern(waiting_routes, path);
+			add_pattern(waiting_routes, route->path);
+		if (route->rate == RATE_FREE)
+			add_request(free_requests, route);
 		if (route->access == ACCESS_OPEN) {
-			add_pattern(open_routes, path);
-			add_wildcards(open_paths, path);
+			add_pattern(open_routes, route->path);
+			add_wildcards(open_paths, route->path);
 		}
 	}
 }

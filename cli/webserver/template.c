@@ -52,7 +52,7 @@ void template_append_literal(struct buffer *out, const char *text, size_t size)
 static int take_value(const struct rendering *rendering, const char **text,
 		      const struct buffer **value, struct error *err)
 {
-	size_t size = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+	size_t size = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
 	if (!size || (*text)[size] != '@')
 		return 0;
 	int index = find_value(rendering->values, *text, size);

@@ -12,7 +12,7 @@
 #include "lib/buffer.h"
 #include "lib/error.h"
 
-#define TEMPLATE_MAX_VALUES 40
+#define TEMPLATE_MAX_VALUES 64
 
 struct template_values {
 	struct template_value {

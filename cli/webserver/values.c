@@ -58,8 +58,11 @@ static void append_credentials(struct buffer *out, const char *name, const char 
 	buffer_append_text(out, ")$\"");
 }
 
-static void fill_keys(struct buffer *out, enum webserver_kind kind, const struct key_store *store)
+static void fill_keys(struct template_values *values, enum webserver_kind kind,
+		      const struct key_store *store)
 {
+	struct buffer *out = template_value(values, "KEYS");
+	struct buffer *tokens = template_value(values, "TOKENS");
 	const char *indent = kind == WEBSERVER_NGINX ? "    " : "\t\t\t";
 	const char *end = kind == WEBSERVER_NGINX ? ";\n" : "\n";
 	for (const struct key *key = store->keys; key; key = key->next) {
@@ -69,12 +72,18 @@ static void fill_keys(struct buffer *out, enum webserver_kind kind, const struct
 		buffer_append_text(out, indent);
 		append_credentials(out, key->name, token);
 		buffer_printf(out, " \"%s:%s\"%s", key->name, key->id, end);
+		buffer_printf(tokens, "%s\"~^%s$\" \"%s:%s\"%s", indent, token, key->name, key->id,
+			      end);
 	}
-	const char *anonymous = store->settings->anonymous_key;
-	/* The empty group keeps Caddy from reading a name such as 007 as a number. */
-	if (*anonymous)
-		buffer_printf(out, "%s\"~^[|]()$\" \"%s%s\"%s", indent,
-			      kind == WEBSERVER_CADDY ? "${1}" : "", anonymous, end);
+}
+
+static void fill_anonymous(struct template_values *values, const struct key_store *store)
+{
+	const char *name = store->settings->anonymous_key;
+	const struct key *key = keys_find(store->keys, name);
+	buffer_append_text(template_value(values, "ANONYMOUS"), name);
+	buffer_append_text(template_value(values, "ANONYMOUS_HAS_RATE"),
+			   key && key->settings.rate ? "yes" : "");
 }
 
 /* nginx admits one request more than its burst; the pool's burst is a minute's worth. */
@@ -170,8 +179,11 @@ static void fill_address_rates(struct template_values *values, const struct sett
 	buffer_printf(template_value(values, "ADDRESS_RATE"), "%" PRId64, settings->address_rate);
 	buffer_printf(template_value(values, "WRONG_KEY_RATE"), "%" PRId64,
 		      settings->wrong_key_rate);
-	if (settings->address_rate)
+	if (settings->address_rate) {
 		append_burst(address, settings->address_rate);
+		buffer_printf(retry, "    \"429 address\" %" PRId64 ";\n",
+			      seconds_between(settings->address_rate));
+	}
 	if (settings->wrong_key_rate) {
 		append_burst(wrong_key, settings->wrong_key_rate);
 		buffer_printf(retry, "    \"429 \" %" PRId64 ";\n",
@@ -205,7 +217,7 @@ static void fill_paths(struct template_values *values, const struct settings *se
 	size -= size && prefix[size - 1] == '/';
 	buffer_append(template_value(values, "PREFIX"), prefix, size);
 	template_append_literal(template_value(values, "PREFIX_PATTERN"), prefix, size);
-	paths_fill_values(values);
+	paths_fill_values(values, settings->judge0_at_root);
 
 	size_t origin_size = *url ? strlen("http://") + strcspn(url + strlen("http://"), "/") : 0;
 	buffer_append(template_value(values, "AUTH_ORIGIN"), url, origin_size);
@@ -245,7 +257,8 @@ void webserver_fill_values(struct template_values *values, enum webserver_kind k
 	fill_instance(values, kind, store, run_dir);
 	fill_paths(values, settings, whole_site);
 	fill_origins(values, settings->cors_origins);
-	fill_keys(template_value(values, "KEYS"), kind, store);
+	fill_keys(values, kind, store);
+	fill_anonymous(values, store);
 	fill_address_rates(values, settings);
 	fill_key_rates(values, store);
 	fill_connection_limits(values, store);

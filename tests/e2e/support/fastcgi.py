@@ -1,8 +1,12 @@
-"""A FastCGI client, for talking to the pool without a web server."""
+"""A FastCGI client, for talking to the pool without a web server, and a stand-in for the pool."""
 
 import json
+import os
 import socket
+import socketserver
 import struct
+import threading
+from contextlib import contextmanager
 
 BEGIN, END, PARAMS, STDIN, STDOUT = 1, 3, 4, 5, 6
 
@@ -56,3 +60,41 @@ def call(server, method, path, body=None, **params):
             head(server, method, path, **{"CONTENT_LENGTH": len(data), **params}) + content + record(STDIN)
         )
         return read_reply(connection)
+
+
+def decode_params(data):
+    params = {}
+    while data:
+        sizes = []
+        for _ in range(2):
+            width = 4 if data[0] & 0x80 else 1
+            sizes.append(int.from_bytes(data[:width]) & 0x7FFFFFFF)
+            data = data[width:]
+        params[data[: sizes[0]].decode()] = data[sizes[0] : sum(sizes)].decode()
+        data = data[sum(sizes) :]
+    return params
+
+
+class Echo(socketserver.StreamRequestHandler):
+    def handle(self):
+        encoded, kind, size = b"", None, None
+        while (kind, size) != (STDIN, 0):
+            _, kind, _, size, padding = struct.unpack(">BBHHBx", self.rfile.read(8))
+            content = self.rfile.read(size + padding)[:size]
+            encoded += content if kind == PARAMS else b""
+        params = decode_params(encoded)
+        body = json.dumps(params)
+        reply = f"Status: {params.get('HTTP_X_STATUS', 200)} Echo\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        self.wfile.write(record(STDOUT, reply.encode()) + record(STDOUT) + record(END, bytes(8)))
+
+
+@contextmanager
+def echoing_pool(path):
+    """Answers each request with its parameters as JSON, and with the status that its X-Status header asks for."""
+    with socketserver.ThreadingUnixStreamServer(str(path), Echo) as server:
+        os.chmod(path, 0o666)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield
+        finally:
+            server.shutdown()

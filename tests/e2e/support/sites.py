@@ -143,6 +143,16 @@ class Site(Client):
         scratch = "".join(f"{kind}_temp_path {self.folder}/tmp/{kind};\n" for kind in kinds)
         self.file.write_text(replace(stock, "include /etc/nginx/sites-enabled/*;", scratch + http))
 
+    def write_includes(self, pool):
+        """A site that has nothing but that instance."""
+        keys = pool.home / "keys"
+        if self.webserver == "nginx":
+            server = f"listen 127.0.0.1:{self.port}; include {keys}/nginx-server.conf; location / {{ return 404; }}"
+            self.write_nginx(f"include {keys}/nginx-http.conf; server {{ {server} }}")
+        else:
+            site = f"bind 127.0.0.1\nimport {keys}/caddy-site.conf\nrespond 404"
+            self.file.write_text(f"{{\nadmin off\nauto_https off\n}}\n:{self.port} {{\n{site}\n}}\n")
+
     def write_balancer(self, nodes):
         shipped = (
             ROOT / ("nginx/balancer.conf" if self.webserver == "nginx" else "caddy/balancer.Caddyfile")
