@@ -32,7 +32,8 @@ fuzz_sources = \
 	tests/fuzz/tunnel.c \
 	tests/fuzz/versions.c \
 	tests/fuzz/worker.c \
-	tests/fuzz/worker.h
+	tests/fuzz/worker.h \
+	tests/fuzz/zip.c
 
 # Each has a WRAP in one of those files.
 fuzz_wraps = -Wl,--wrap=FCGX_Accept_r,--wrap=FCGX_Finish_r,--wrap=connect,--wrap=message_send \
