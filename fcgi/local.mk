@@ -33,6 +33,20 @@ libsquashbox_a_SOURCES += \
 	fcgi/http/routes.def \
 	fcgi/http/routes.h \
 	fcgi/http/server.h \
+	fcgi/judge0/call.c \
+	fcgi/judge0/call.h \
+	fcgi/judge0/info.c \
+	fcgi/judge0/judge0.h \
+	fcgi/judge0/languages.c \
+	fcgi/judge0/languages.h \
+	fcgi/judge0/limits.c \
+	fcgi/judge0/limits.h \
+	fcgi/judge0/status.c \
+	fcgi/judge0/status.h \
+	fcgi/judge0/submission.c \
+	fcgi/judge0/submission.h \
+	fcgi/judge0/token.c \
+	fcgi/judge0/token.h \
 	fcgi/native/errors.c \
 	fcgi/native/events.c \
 	fcgi/native/events.h \

@@ -1,6 +1,7 @@
 #include "fcgi/routes.h"
 
 #include "fcgi/fusion/fusion.h"
+#include "fcgi/judge0/judge0.h"
 #include "fcgi/native/native.h"
 #include "fcgi/piston/piston.h"
 #include "lib/scope.h"

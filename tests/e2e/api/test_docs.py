@@ -129,7 +129,7 @@ def default_of(kind, value, least):
 
 
 def test_the_settings_page_has_each_setting_with_its_default_and_scope():
-    rows = re.findall(r"^\| `([a-z_]+)` \| ([^|]*?) \| *(key)? *\|", PAGES["docs/settings.md"], re.MULTILINE)
+    rows = re.findall(r"^\| `([a-z0-9_]+)` \| ([^|]*?) \| *(key)? *\|", PAGES["docs/settings.md"], re.MULTILINE)
     documented = {name: (default, "KEY" if scope else "POOL") for name, default, scope in rows}
     source = "".join(path.read_text() for path in ROOT.glob("lib/config/settings*.def"))
     defined = re.findall(r"^([A-Z]+)\((\w+), (\w+), ([^,)]+)(?:, ([^,)]+))?", source, re.MULTILINE)
