@@ -1,4 +1,5 @@
-# The pods that run jobs. As a StatefulSet, each has a name in DNS, by which a session finds it.
+# The pods that run jobs. As a StatefulSet, each has a name in DNS, by which a session or a stored
+# job finds it, and a volume that outlives it.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -60,6 +61,7 @@ spec:
                 fieldRef:
                   fieldPath: metadata.name
             - {name: SQUASHBOX_BUNDLES_DIR, value: /mnt/bundles}
+            - {name: SQUASHBOX_STORE_DIR, value: /mnt/store/squashbox}
             # These pods build nothing; see bundles.yaml.
             - {name: SQUASHBOX_LANGUAGES, value: ""}
           ports:
@@ -87,6 +89,7 @@ spec:
           volumeMounts:
             - {name: home, mountPath: /var/lib/squashbox}
             - {name: bundles, mountPath: /mnt/bundles, readOnly: true}
+            - {name: store, mountPath: /mnt/store}
         - name: follow-keys
           image: squashbox
           args: [squashbox-copy-keys, --follow, /mnt/keys]
@@ -105,8 +108,17 @@ spec:
           persistentVolumeClaim:
             claimName: squashbox-bundles
             readOnly: true
+  # The stored jobs and the keys' usage. SQLite needs a local or block volume, not NFS.
+  volumeClaimTemplates:
+    - metadata:
+        name: store
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 10Gi
 ---
-# Names every pod, so that a session still reaches one that drains.
+# Names every pod, so that a session or a poll still reaches one that drains.
 apiVersion: v1
 kind: Service
 metadata:

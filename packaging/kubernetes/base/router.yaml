@@ -11,7 +11,8 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
 ---
-# The image's nginx, which sends a session's calls to its pod and any other to a ready one.
+# The image's nginx, which sends the calls for a session or a stored job to its pod, and any other to
+# a ready one.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -43,6 +44,10 @@ spec:
           env:
             # Time for the Service to stop sending connections to a router that is leaving.
             - {name: NOTICE_SECONDS, value: "10"}
+            # Idempotency keys are hashed over this many pods. The pool must never have fewer.
+            - {name: HASHED_PODS, value: "2"}
+            # Whether to keep all of a key's Judge0 submissions on one of those pods.
+            - {name: JUDGE0_BY_KEY, value: "false"}
           ports:
             - {name: http, containerPort: 8080}
           securityContext:

@@ -4,6 +4,7 @@ It does the kubelet's part (commands, variables, volumes, probes, SIGTERM) and t
 resource limits. Everything is in network namespaces of its own, which the test enters too.
 """
 
+import copy
 import ctypes
 import http.client
 import itertools
@@ -287,7 +288,13 @@ class Cluster:
         return pod.start()
 
     def start_replica(self, number):
-        return self.start_pod(f"squashbox-{number}", self.objects["StatefulSet", "squashbox"]["spec"]["template"])
+        """Its claims are made the first time, and are kept for the next pod of that number."""
+        name, spec = f"squashbox-{number}", copy.deepcopy(self.objects["StatefulSet", "squashbox"]["spec"])
+        for volume in (template["metadata"]["name"] for template in spec["volumeClaimTemplates"]):
+            claim = f"{volume}-{name}"
+            self.claims.setdefault(claim, self.folder / claim).mkdir(exist_ok=True)
+            spec["template"]["spec"]["volumes"].append({"name": volume, "persistentVolumeClaim": {"claimName": claim}})
+        return self.start_pod(name, spec["template"])
 
     def start_router(self):
         return self.start_pod("router", self.objects["Deployment", "squashbox-router"]["spec"]["template"], GATEWAY)

@@ -83,6 +83,8 @@ class Echo(socketserver.StreamRequestHandler):
             content = self.rfile.read(size + padding)[:size]
             encoded += content if kind == PARAMS else b""
         params = decode_params(encoded)
+        if params.get("HTTP_X_STATUS") == "none":
+            return
         body = json.dumps(params)
         reply = f"Status: {params.get('HTTP_X_STATUS', 200)} Echo\r\nContent-Length: {len(body)}\r\n\r\n{body}"
         self.wfile.write(record(STDOUT, reply.encode()) + record(STDOUT) + record(END, bytes(8)))
@@ -90,7 +92,7 @@ class Echo(socketserver.StreamRequestHandler):
 
 @contextmanager
 def echoing_pool(path):
-    """Answers each request with its parameters as JSON, and with the status that its X-Status header asks for."""
+    """Answers each request with its parameters as JSON, and the status in its X-Status header, or not at all."""
     with socketserver.ThreadingUnixStreamServer(str(path), Echo) as server:
         os.chmod(path, 0o666)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

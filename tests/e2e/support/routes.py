@@ -16,6 +16,10 @@ class Route:
     access: str
     rate: str
 
+    @property
+    def example(self):
+        return re.sub(r"\{.*?}", "x", self.path)
+
 
 def read_routes():
     rows = re.findall(r"^ROUTE\((.*)\)$", text := (ROOT / "fcgi/http/routes.def").read_text(), re.MULTILINE)

@@ -153,11 +153,14 @@ class Site(Client):
             site = f"bind 127.0.0.1\nimport {keys}/caddy-site.conf\nrespond 404"
             self.file.write_text(f"{{\nadmin off\nauto_https off\n}}\n:{self.port} {{\n{site}\n}}\n")
 
-    def write_balancer(self, nodes):
+    def write_balancer(self, nodes, judge0_by_key=False):
         shipped = (
             ROOT / ("nginx/balancer.conf" if self.webserver == "nginx" else "caddy/balancer.Caddyfile")
         ).read_text()
         shipped = replace(shipped, ":8080", f":{self.port}")
+        if judge0_by_key:
+            shipped, count = re.subn(r"(# Uncomment this .*\n\s*)#", r"\1", shipped)
+            assert count == 1
         for number, node in enumerate(nodes, 1):
             shipped = replace(shipped, f"192.0.2.{number}:3000", f"127.0.0.1:{node.port}")
         if self.webserver == "nginx":

@@ -135,12 +135,14 @@ def test_the_page_takes_no_path_from_the_site(host):
 
 
 def test_every_route_is_handed_over_at_a_shared_root(host):
-    routes = {
-        (route.method, re.sub(r"\{.*?}", "x", route.path)) for route in ROUTES if route.method and route.path != "/"
-    }
+    """But for Judge0's, which take a flag. The site's nginx has a location of its own for /api/."""
+    routes = [route for route in ROUTES if route.method and route.path != "/"]
     assert len(routes) > 20
-    for method, path in routes:
-        assert host.client("").request(method, path, key=None).status == (200 if path.endswith("z") else 401), path
+    for route in routes:
+        expected = 200 if route.access == "OPEN" else 401
+        assert host.client("/one").request(route.method, route.example, key=None).status == expected, route
+        reply = host.client("").request(route.method, route.example, key=None)
+        assert reply.status in ((404, 405) if route.dialect == "judge0" else (expected,)), route
 
 
 def test_a_root_of_our_own_outranks_the_sites_api_location_as_a_shared_one_does():
@@ -187,8 +189,10 @@ def test_our_errors_stay_json(host):
 
 def test_a_pool_that_is_down_gives_503_and_logs_no_key(host):
     client = host.client("/down")
-    for name in ("Authorization", "X-API-Key"):
-        reply = client.post(EXECUTE, program("bash", "true"), key=None, headers={name: client.key})
+    for name in ("Authorization", "X-API-Key", "X-Auth-Token", "X-RapidAPI-Key"):
+        # It has stored nothing, so a balancer too gets 503.
+        headers = {name: client.key, "X-Auth-User": client.key, "X-Squashbox-Once": "1"}
+        reply = client.post(EXECUTE, program("bash", "true"), key=None, headers=headers)
         assert (reply.status, reply.json["statusCode"], reply.headers["Retry-After"]) == (503, 503, "1")
     host.site.get("/afterwards")
     wait_until(lambda: "/afterwards" in host.site.log(), "the access log")
