@@ -26,6 +26,7 @@ include cli/local.mk
 include packaging/local.mk
 
 # Files that run inside boxes are built into the programs, so they suit every version of a bundle.
+# So is the store's schema.
 embedded.c: lib/embed.sh $(embedded_files)
 	$(AM_V_GEN)$(SHELL) $^ >$@.new && mv $@.new $@
 

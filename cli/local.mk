@@ -80,6 +80,8 @@ libcli_a_SOURCES = \
 	cli/keys/list.h \
 	cli/keys/store.c \
 	cli/keys/store.h \
+	cli/keys/usage.c \
+	cli/keys/usage.h \
 	cli/local/delegate.c \
 	cli/local/delegate.h \
 	cli/local/engine.c \

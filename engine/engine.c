@@ -78,7 +78,8 @@ int engine_open(struct engine *engine, const struct settings *settings, int cont
 	engine->admission =
 		admission_open(engine->shared_dir, settings, engine->host.memory_bytes, err);
 	engine->metrics = engine->admission ? metrics_open(engine->shared_dir, err) : NULL;
-	return engine->metrics ? 0 : -1;
+	engine->meter = engine->metrics ? meter_open(engine->shared_dir, err) : NULL;
+	return engine->meter ? 0 : -1;
 }
 
 void engine_close(struct engine *engine)
@@ -88,5 +89,7 @@ void engine_close(struct engine *engine)
 	engine->admission = NULL;
 	metrics_close(engine->metrics);
 	engine->metrics = NULL;
+	meter_close(engine->meter);
+	engine->meter = NULL;
 	close_fd(&engine->shared_dir);
 }

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "engine/meter.h"
 #include "engine/metrics.h"
 #include "engine/queue/admission.h"
 #include "languages/catalog/catalog.h"
@@ -17,6 +18,7 @@ struct engine {
 	struct hello host;
 	struct admission *admission;
 	struct metrics *metrics;
+	struct meter *meter;
 	struct reloading catalog; /* its values' data is a struct catalog */
 	bool logs_jobs;
 	atomic_bool draining; /* no job is taken any more */
@@ -35,6 +37,8 @@ struct caller {
 	bool streams_output; /* so the output may be held twice */
 	int64_t kept_bytes; /* this thread's part of what the request keeps; see kept.h */
 	int cancel_fd; /* a socket whose peer closes it to cancel, or -1 */
+	const char *job_id; /* of a stored job, for the log; otherwise NULL */
+	atomic_bool *has_started; /* set once a stage has had its turn; may be NULL */
 	int64_t queued_us; /* how long its stages have waited, in all */
 	int64_t cpu_us; /* what its stages have used since the last job was recorded */
 };

@@ -83,6 +83,8 @@ libsquashbox_a_SOURCES += \
 	engine/judge/test_run.h \
 	engine/kept.c \
 	engine/kept.h \
+	engine/meter.c \
+	engine/meter.h \
 	engine/metrics.c \
 	engine/metrics.h \
 	engine/packages/install.c \
@@ -103,6 +105,8 @@ libsquashbox_a_SOURCES += \
 	engine/queue/queue.h \
 	engine/queue/scheduler.c \
 	engine/queue/scheduler.h \
+	engine/quota.c \
+	engine/quota.h \
 	engine/record.c \
 	engine/record.h \
 	engine/runner.c \
@@ -148,7 +152,35 @@ libsquashbox_a_SOURCES += \
 	engine/stage/turn.c \
 	engine/stage/turn.h \
 	engine/stage/warm.c \
-	engine/stage/warm.h
+	engine/stage/warm.h \
+	engine/store/attempt.c \
+	engine/store/attempt.h \
+	engine/store/claims.c \
+	engine/store/claims.h \
+	engine/store/expiry.c \
+	engine/store/expiry.h \
+	engine/store/jobs.c \
+	engine/store/jobs.h \
+	engine/store/listing.c \
+	engine/store/listing.h \
+	engine/store/reserve.c \
+	engine/store/reserve.h \
+	engine/store/rows.c \
+	engine/store/rows.h \
+	engine/store/runner.c \
+	engine/store/runner.h \
+	engine/store/schema.c \
+	engine/store/schema.h \
+	engine/store/signals.c \
+	engine/store/signals.h \
+	engine/store/sql.c \
+	engine/store/sql.h \
+	engine/store/store.c \
+	engine/store/store.h \
+	engine/store/stored_job.c \
+	engine/store/stored_job.h \
+	engine/store/usage.c \
+	engine/store/usage.h
 
 check_PROGRAMS += \
 	tests/unit/test_compare \
@@ -166,4 +198,5 @@ embedded_files += \
 	engine/evals/harness/custom_extract.py \
 	engine/evals/harness/guard.py \
 	engine/evals/harness/mhpp_metrics.py \
-	engine/evals/harness/palmath.py
+	engine/evals/harness/palmath.py \
+	engine/store/schema_1.sql

@@ -131,7 +131,7 @@ void metrics_observe(struct metrics *metrics, enum histogram histogram, int64_t 
 	metrics->sums_us[histogram] += us;
 }
 
-static void render_head(struct buffer *out, const char *name, const char *type, const char *help)
+void metrics_render_head(struct buffer *out, const char *name, const char *type, const char *help)
 {
 	buffer_printf(out, "# HELP squashbox_%s %s\n# TYPE squashbox_%s %s\n", name, help, name,
 		      type);
@@ -140,11 +140,11 @@ static void render_head(struct buffer *out, const char *name, const char *type, 
 void metrics_render_value(struct buffer *out, const char *name, const char *type, const char *help,
 			  int64_t value)
 {
-	render_head(out, name, type, help);
+	metrics_render_head(out, name, type, help);
 	buffer_printf(out, "squashbox_%s %" PRId64 "\n", name, value);
 }
 
-static void render_seconds(struct buffer *out, int64_t us)
+void metrics_render_seconds(struct buffer *out, int64_t us)
 {
 	buffer_printf(out, " %" PRId64 ".%06" PRId64 "\n", us / US_PER_S, us % US_PER_S);
 }
@@ -165,7 +165,7 @@ static void render_series(struct buffer *out, const struct series *series)
 	}
 	buffer_append_text(out, "}");
 	if (counters[series->counter].is_time)
-		render_seconds(out, series->value);
+		metrics_render_seconds(out, series->value);
 	else
 		buffer_printf(out, " %" PRId64 "\n", (int64_t)series->value);
 }
@@ -173,7 +173,7 @@ static void render_series(struct buffer *out, const struct series *series)
 static void render_histogram(struct metrics *metrics, enum histogram histogram, struct buffer *out)
 {
 	const char *name = histograms[histogram].name;
-	render_head(out, name, "histogram", histograms[histogram].help);
+	metrics_render_head(out, name, "histogram", histograms[histogram].help);
 	int64_t count = 0;
 	for (size_t i = 0; i <= COUNT_OF(bounds_ms); i++) {
 		char bound[24] = "+Inf";
@@ -184,13 +184,13 @@ static void render_histogram(struct metrics *metrics, enum histogram histogram, 
 			      count);
 	}
 	buffer_printf(out, "squashbox_%s_count %" PRId64 "\nsquashbox_%s_sum", name, count, name);
-	render_seconds(out, metrics->sums_us[histogram]);
+	metrics_render_seconds(out, metrics->sums_us[histogram]);
 }
 
 void metrics_render(struct metrics *metrics, struct buffer *out)
 {
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-		render_head(out, counters[counter].name, "counter", counters[counter].help);
+		metrics_render_head(out, counters[counter].name, "counter", counters[counter].help);
 		for (int i = 0; i < metrics->series_count; i++)
 			if (metrics->series[i].counter == counter)
 				render_series(out, &metrics->series[i]);

@@ -38,3 +38,6 @@ void metrics_observe(struct metrics *metrics, enum histogram histogram, int64_t 
 void metrics_render(struct metrics *metrics, struct buffer *out);
 void metrics_render_value(struct buffer *out, const char *name, const char *type, const char *help,
 			  int64_t value);
+void metrics_render_head(struct buffer *out, const char *name, const char *type, const char *help);
+/* The end of a series' line. */
+void metrics_render_seconds(struct buffer *out, int64_t us);

@@ -30,6 +30,8 @@ void record_job(struct caller *caller, const struct job *job, const struct job_r
 	metrics_add(metrics, COUNTER_JOBS, language, outcome_name(result, failure), 1);
 	metrics_add(metrics, COUNTER_KEY_JOBS, caller->key, "", 1);
 	metrics_add(metrics, COUNTER_KEY_CPU, caller->key, "", cpu_us);
+	meter_add(caller->engine->meter, caller->key,
+		  (struct day_usage){ meter_today(), .jobs = 1 });
 	metrics_observe(metrics, HISTOGRAM_LATENCY, total_us);
 	metrics_observe(metrics, HISTOGRAM_QUEUE, result->queue_us);
 	if (!caller->engine->logs_jobs)
@@ -37,7 +39,7 @@ void record_job(struct caller *caller, const struct job *job, const struct job_r
 	const char *fault =
 		failure && failure->kind == ERROR_SYSTEM ? failure->text : job_fault(result);
 	struct buffer line = log_start(fault ? "error" : "info", "job");
-	log_field(&line, "id", "%s", result->id);
+	log_field(&line, "id", "%s", caller->job_id ? caller->job_id : result->id);
 	log_field(&line, "key", "%s", caller->key);
 	log_field(&line, "language", "%s", language);
 	log_field(&line, "version", "%s", job->program.language->version);

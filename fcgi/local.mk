@@ -33,6 +33,8 @@ libsquashbox_a_SOURCES += \
 	fcgi/http/routes.def \
 	fcgi/http/routes.h \
 	fcgi/http/server.h \
+	fcgi/http/stored.c \
+	fcgi/http/stored.h \
 	fcgi/judge0/call.c \
 	fcgi/judge0/call.h \
 	fcgi/judge0/info.c \
@@ -53,9 +55,13 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/execute.c \
 	fcgi/native/faults.c \
 	fcgi/native/faults.h \
+	fcgi/native/jobs.c \
+	fcgi/native/jobs_submit.c \
 	fcgi/native/judging.c \
 	fcgi/native/judging.h \
 	fcgi/native/metrics.c \
+	fcgi/native/metrics_usage.c \
+	fcgi/native/metrics_usage.h \
 	fcgi/native/native.h \
 	fcgi/native/program.c \
 	fcgi/native/program.h \
@@ -63,7 +69,10 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/reply.h \
 	fcgi/native/request.c \
 	fcgi/native/request.h \
+	fcgi/native/stored.c \
+	fcgi/native/stored.h \
 	fcgi/native/system.c \
+	fcgi/native/usage.c \
 	fcgi/piston/execute.c \
 	fcgi/piston/faults.c \
 	fcgi/piston/faults.h \

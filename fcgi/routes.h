@@ -4,3 +4,4 @@
 #include "fcgi/http/routes.h"
 
 extern const struct route_table route_table;
+extern const struct stored_dialects stored_dialects;

@@ -52,7 +52,7 @@ static void *accept_loop(void *argument)
 /* A session is counted before the request that starts it ends, so none slips between the two. */
 static bool is_busy(const struct server *server)
 {
-	return server->in_flight || server->engine.session_jobs;
+	return server->in_flight || server->engine.session_jobs || server->stored.run_count;
 }
 
 /* Between requests, it lets go of bundles that were removed, and of the heap that a burst left. */
@@ -80,6 +80,19 @@ static void drain(struct server *server)
 	int64_t deadline_us = now_us() + server->settings->drain_timeout_ms * US_PER_MS;
 	while (is_busy(server) && now_us() < deadline_us)
 		usleep(5000);
+	stored_runner_stop(&server->stored);
+}
+
+static int start_store(struct server *server, int store_dir, struct error *err)
+{
+	struct stored_runner *runner = &server->stored;
+	*runner = (struct stored_runner){ .engine = &server->engine,
+					  .keys = &server->keys,
+					  .dialects = &stored_dialects };
+	if (!(runner->store = store_open(store_dir, err)) ||
+	    !(runner->signals = job_signals_open(server->engine.shared_dir, err)))
+		return -1;
+	return stored_runner_start(runner, err);
 }
 
 static int start(struct server *server, const struct worker_inheritance *given, struct error *err)
@@ -95,6 +108,8 @@ static int start(struct server *server, const struct worker_inheritance *given, 
 			err) < 0)
 		return -1;
 	server->engine.logs_jobs = true;
+	if (start_store(server, given->store_dir, err) < 0)
+		return -1;
 	server->datasets_dir = given->datasets_dir;
 	server->idle_threads = 1;
 	return thread_start_detached(accept_loop, server) < 0 ? fail_errno(err, "start a thread")

@@ -9,6 +9,7 @@
 #define GIB (1024 * MIB)
 #define US_PER_MS INT64_C(1000)
 #define US_PER_S INT64_C(1000000)
+#define MS_PER_DAY INT64_C(86400000)
 
 static inline int64_t clock_us(clockid_t clock)
 {
@@ -20,6 +21,12 @@ static inline int64_t clock_us(clockid_t clock)
 static inline int64_t now_us(void)
 {
 	return clock_us(CLOCK_MONOTONIC);
+}
+
+/* Since 1970. */
+static inline int64_t epoch_ms(void)
+{
+	return clock_us(CLOCK_REALTIME) / US_PER_MS;
 }
 
 static inline struct timespec timespec_from_us(int64_t us)

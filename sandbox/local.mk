@@ -53,6 +53,8 @@ libsquashbox_a_SOURCES += \
 	sandbox/launcher/request.h \
 	sandbox/launcher/spawn.c \
 	sandbox/launcher/spawn.h \
+	sandbox/launcher/store_folder.c \
+	sandbox/launcher/store_folder.h \
 	sandbox/launcher/watch.c \
 	sandbox/launcher/watch.h \
 	sandbox/protocol.h \

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "cli/keys/list.h"
+#include "cli/keys/usage.h"
 #include "cli/serve/control.h"
 #include "cli/webserver/files.h"
 #include "lib/config/settings_check.h"
@@ -106,14 +107,13 @@ static int reload_web_server(const struct settings *settings, struct error *err)
 
 static const struct action {
 	const char *name, *options;
-	bool takes_name;
+	int least_names, most_names;
 	int (*change)(struct cli *cli, struct key_store *store, const struct request *request,
 		      struct error *err);
 } actions[] = {
-	{ "add", "ras", true, add_key },
-	{ "revoke", "", true, revoke_key },
-	{ "sync", "", false, NULL },
-	{ "list", "j", false, NULL },
+	{ "add", "ras", 1, 1, add_key }, { "revoke", "", 1, 1, revoke_key },
+	{ "sync", "", 0, 0, NULL },	 { "list", "j", 0, 0, NULL },
+	{ "usage", "j", 0, 1, NULL },
 };
 
 static void warn_of([[maybe_unused]] void *context, const struct error *warning)
@@ -166,11 +166,11 @@ static int read_options(struct cli *cli, int argc, char **argv, const struct act
 		    (option == 's' && add_assignment(cli, request, optarg, err) < 0))
 			return -1;
 	}
-	if (argc - optind != action->takes_name)
+	if (argc - optind < action->least_names || argc - optind > action->most_names)
 		return fail_invalid(err, "key %s takes %s name; see `squashbox key --help`",
-				    action->name, action->takes_name ? "one" : "no");
+				    action->name, action->most_names ? "one" : "no");
 	request->name = argv[optind];
-	if (action->takes_name && !key_name_is_valid(request->name))
+	if (request->name && !key_name_is_valid(request->name))
 		return fail_invalid(err,
 				    "a key's name is up to %d letters, digits and signs from ._@-, "
 				    "and starts with a letter or digit",
@@ -186,12 +186,13 @@ static int run_key(struct cli *cli, int argc, char **argv, struct error *err)
 	const struct action *action = actions;
 	while (strcmp(action->name, word) != 0)
 		if (++action == actions + COUNT_OF(actions))
-			return fail_invalid(
-				err,
-				"key takes add, list, revoke or sync; see `squashbox key --help`");
+			return fail_invalid(err, "key takes add, list, revoke, sync or usage; see "
+						 "`squashbox key --help`");
 	struct request request = { 0 };
 	int status = read_options(cli, argc, argv, action, &request, err);
-	if (status == 0)
+	if (status == 0 && strcmp(word, "usage") == 0)
+		status = key_usage_print(cli, request.name, request.as_json, err);
+	else if (status == 0)
 		status = strcmp(word, "list") == 0 ? key_list_print(cli, request.as_json, err)
 						   : change_keys(cli, action, &request, err);
 	buffer_free(&request.lines);
@@ -200,15 +201,16 @@ static int run_key(struct cli *cli, int argc, char **argv, struct error *err)
 
 const struct command command_key = {
 	"key",
-	"add NAME [OPTION]... | list [--json] | revoke NAME | sync",
+	"add NAME [OPTION]... | list [--json] | revoke NAME | sync | usage [NAME] [--json]",
 	"manage API keys\n\n"
 	"  add NAME           make a key, and print its token\n"
 	"  list               show the keys and their settings, without tokens\n"
 	"  revoke NAME        remove a key\n"
 	"  sync               rewrite the web servers' includes after an edit of settings or keys\n"
+	"  usage [NAME]       show each key's jobs, CPU time and quota, or one key's days\n"
 	"  --rate N/min|none  the new key's requests a minute\n"
 	"  --admin            let it read /metrics and clear the mount cache\n"
 	"  --set NAME=VALUE   change a setting for this key alone\n"
-	"  --json             list as JSON",
+	"  --json             list, or show usage, as JSON",
 	run_key,
 };

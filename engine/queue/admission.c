@@ -187,7 +187,8 @@ static int check_room(const struct admission *admission, int key, int64_t queue_
 		own += ticket->key == key;
 		is_working |=
 			ticket->key == key && (ticket->queued || ticket->state != TICKET_IDLE);
-		queued += ticket->key == key && (ticket->queued || ticket->state == TICKET_PAUSED);
+		queued += ticket->key == key && !ticket->is_stored &&
+			  (ticket->queued || ticket->state == TICKET_PAUSED);
 		free_cpus -= ticket->state == TICKET_RUNNING;
 		free_boxes -= ticket_has_started(ticket) ? ticket->demand.boxes : 0;
 	}
@@ -253,6 +254,25 @@ int ticket_count_connection(struct admission *admission, struct ticket *ticket, 
 			       "this key may have %" PRId64 " requests open at once", most);
 	ticket->is_connection = true;
 	return 0;
+}
+
+void ticket_set_stored(struct admission *admission, struct ticket *ticket, bool is_low_priority)
+{
+	auto_unlock struct queue *queue = lock(admission);
+	ticket->is_stored = true;
+	ticket->is_low_priority = is_low_priority;
+}
+
+int64_t admission_count_stored(struct admission *admission, const char *key, bool with_low_priority)
+{
+	auto_unlock struct queue *queue = lock(admission);
+	int key_index = queue_find_key(queue, key);
+	int64_t count = 0;
+	EACH_TICKET (ticket, queue)
+		count += (ticket->state == TICKET_RUNNING || ticket->state == TICKET_ASLEEP) &&
+			 ticket->key == key_index && ticket->is_stored &&
+			 (with_low_priority || !ticket->is_low_priority);
+	return count;
 }
 
 void ticket_charge(struct admission *admission, const struct ticket *ticket, int64_t cpu_us)

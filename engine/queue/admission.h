@@ -28,6 +28,11 @@ int64_t admission_count_request(struct admission *admission, const char *key, in
 /* Counts a ticket as one of its key's connections. ERROR_BUSY if it has `most` already. */
 [[nodiscard]] int ticket_count_connection(struct admission *admission, struct ticket *ticket,
 					  int64_t most, struct error *err);
+/* Marks a ticket as a stored job's. With low priority, its stages start after the key's others. */
+void ticket_set_stored(struct admission *admission, struct ticket *ticket, bool is_low_priority);
+/* How many of a key's stored jobs run or sleep in a box. */
+int64_t admission_count_stored(struct admission *admission, const char *key,
+			       bool with_low_priority);
 /* Counts CPU time that the worker spent for a ticket against its key's share. */
 void ticket_charge(struct admission *admission, const struct ticket *ticket, int64_t cpu_us);
 /* Changes what a ticket has of the budget for replies. Any thread may, and it never waits. */

@@ -26,7 +26,7 @@ enum ticket_state {
 
 struct ticket {
 	pthread_mutex_t alive; /* held by the owner */
-	bool is_connection;
+	bool is_connection, is_stored, is_low_priority;
 	_Atomic int64_t kept_bytes, keeps_since_us; /* see engine/kept.h */
 	_Atomic uint32_t state; /* a futex */
 	int key;

@@ -45,8 +45,10 @@ static int level_of(const struct queue *queue, const struct ticket *ticket)
 static int rank_of(const struct queue *queue, const struct ticket *ticket)
 {
 	const struct queue_key *key = &queue->keys[ticket->key];
-	if (key->long_turn.is_on && ticket->state == TICKET_WAITING)
+	if (ticket->is_low_priority && ticket->state == TICKET_WAITING)
 		return INT_MAX;
+	if (key->long_turn.is_on && ticket->state == TICKET_WAITING)
+		return INT_MAX - 1;
 	bool is_senior = key->load.senior == ticket - queue->tickets;
 	return key->senior_turn.is_on && is_senior ? 0 : level_of(queue, ticket);
 }

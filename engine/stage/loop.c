@@ -187,6 +187,8 @@ int stage_group_run(struct caller *caller, struct stage_group *group, struct err
 	/* A stage that was cut off is charged up to its last report. */
 	int64_t cpu_us = sum_usage(group).cpu_us;
 	caller->cpu_us += cpu_us;
+	meter_add(caller->engine->meter, caller->key,
+		  (struct day_usage){ meter_today(), .cpu_us = cpu_us });
 	ticket_finish(caller->engine->admission, caller->ticket, cpu_us, is_usual);
 	return status;
 }

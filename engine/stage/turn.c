@@ -59,5 +59,7 @@ int turn_await(struct caller *caller, const struct stage *stages, size_t count, 
 				: ticket_start(caller->engine->admission, caller->ticket, &demand,
 					       caller->cancel_fd, err);
 	caller->queued_us += now_us() - began_us;
+	if (status == 0 && caller->has_started)
+		*caller->has_started = true;
 	return status;
 }

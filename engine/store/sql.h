@@ -41,6 +41,8 @@ void sql_close(struct sql *sql);
 
 /* Runs statements that have no values, and keeps none of them. */
 [[nodiscard]] int sql_script(struct sql *sql, const char *text, struct error *err);
+/* Ends the transaction, if a failure has not done so. */
+void sql_roll_back(struct sql *sql);
 /* Runs a statement to its end. Returns the number of rows that it changed. */
 #define sql_run(sql, err, text, ...) sql_run_values(sql, err, text, SQL_VALUES(__VA_ARGS__))
 [[nodiscard]] int sql_run_values(struct sql *sql, struct error *err, const char *text,

@@ -6,6 +6,9 @@
 
 #include "engine/store/sql.h"
 
+/* The launcher knows the store's files by this start of their names. */
+#define STORE_FILE "store.sqlite"
+
 struct store;
 
 /* Borrows `dir`, the store's folder, which is -1 if there is none. Returns NULL on failure. */

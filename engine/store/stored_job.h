@@ -23,7 +23,6 @@ struct stored_job {
 	char id[STORED_ID_SIZE];
 	enum job_state state;
 	bool is_low_priority, has_callback;
-	int64_t attempts;
 	int64_t created_ms, finished_ms; /* since 1970; the second is 0 until it has ended */
 	char language[STORED_LABEL_SIZE], outcome[STORED_LABEL_SIZE]; /* the API's own labels */
 	int64_t request_bytes, result_bytes;
@@ -48,15 +47,25 @@ struct stored_dialect {
 	const char *name; /* stored with each job; an API finds only its own */
 	const char *callback_method;
 	bool keeps_request; /* once the job has ended */
-	/* Runs the job through job_run. If it fails, `fail` gives the result; the job first runs
+	/* Runs the job through job_run. If it fails, `give_up` gives the result; the job first runs
 	 * again if the error is ERROR_SYSTEM, ERROR_BUSY or ERROR_UNAVAILABLE. */
 	int (*run)(struct caller *caller, const struct catalog *catalog,
 		   const struct stored_job *job, json_object *request, struct job_ending *ending,
 		   struct error *err);
 	/* The result of a job that could not be run: an internal error, with `message`. */
-	int (*fail)(const struct stored_job *job, const char *message, struct job_ending *ending,
-		    struct error *err);
+	int (*give_up)(const struct stored_job *job, const char *message, struct job_ending *ending,
+		       struct error *err);
 	/* Appends the body of a callback. `result` is empty if the job was cancelled. */
 	int (*announce)(const struct stored_job *job, struct bytes result, struct buffer *body,
 			struct error *err);
 };
+
+/* The APIs that store jobs. */
+struct stored_dialects {
+	const struct stored_dialect *const *items;
+	size_t count;
+};
+
+/* Returns NULL on failure. */
+const struct stored_dialect *stored_dialect_find(const struct stored_dialects *dialects,
+						 const char *name, struct error *err);

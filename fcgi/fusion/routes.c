@@ -26,6 +26,8 @@ static void refuse(struct http *http, int status, const struct error *err)
 {
 	if (status == 400 && is_malformed(http, err))
 		body_refuse(http, err);
+	else if (err->kind == ERROR_QUOTA)
+		reply_detail(http, status, err->text);
 	else /* verl retries 504 alone, and counts any other error as a wrong answer. */
 		reply_detail(http, status == 429 || status == 503 ? 504 : status, err->text);
 }

@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "engine/quota.h"
 #include "lib/config/access_list.h"
 #include "lib/scope.h"
 #include "lib/units.h"
@@ -63,6 +64,19 @@ bool access_within_rate(struct http *http, const char *name, int64_t rate)
 	int64_t wait_us = admission_count_request(http->server->engine.admission, name, rate);
 	http->retry_after_s = (wait_us + US_PER_S - 1) / US_PER_S;
 	return !wait_us;
+}
+
+int access_check_quota(struct http *http, struct error *err)
+{
+	return quota_check(http->server->engine.meter, http->caller.key, http->caller.settings,
+			   &http->retry_after_s, err);
+}
+
+int access_admit_job(struct http *http, struct error *err)
+{
+	if (http->server->engine.draining)
+		return fail_as(err, ERROR_UNAVAILABLE, "the server is shutting down; try again");
+	return access_check_quota(http, err);
 }
 
 bool access_allow_origin(struct http *http)

@@ -130,8 +130,8 @@ static int serve_key(struct http *http, const struct route *route, const struct 
 	http->key = key;
 	http->caller.key = key->name;
 	http->caller.settings = &key->settings;
-	if (route->input == INPUT_JOB && http->server->engine.draining)
-		return fail_as(err, ERROR_UNAVAILABLE, "the server is shutting down; try again");
+	if (route->input == INPUT_JOB && access_admit_job(http, err) < 0)
+		return -1;
 	return handle_for_key(http, route, err);
 }
 

@@ -8,6 +8,8 @@
 #include "lib/config/keys.h"
 #include "lib/json/stream.h"
 
+#define HTTP_JSON_TYPE "application/json; charset=utf-8"
+
 struct http {
 	FCGX_Request fcgi;
 	struct server *server;

@@ -10,7 +10,6 @@
 #include "lib/units.h"
 
 #define CHUNK_BYTES (64 * KIB)
-#define JSON_TYPE "application/json; charset=utf-8"
 /* Less is what any request costs. */
 #define LEAST_CHARGE_US (2 * US_PER_MS)
 
@@ -155,11 +154,11 @@ void http_reply(struct http *http, int status, json_object *reply)
 	struct json_size size;
 	if (reply && json_measure(reply, &size)) {
 		caller_keep_at_least(&http->caller, size.string_bytes);
-		http_start_reply(http, status, JSON_TYPE, size.text_bytes);
+		http_start_reply(http, status, HTTP_JSON_TYPE, size.text_bytes);
 		if (strcmp(http->method, "HEAD") != 0)
 			http_put_json(http, "", reply);
 	} else {
-		http_reply_bytes(http, 500, JSON_TYPE, text_bytes(no_memory));
+		http_reply_bytes(http, 500, HTTP_JSON_TYPE, text_bytes(no_memory));
 	}
 	json_object_put(reply);
 	http_charge_cpu(http, clock_us(CLOCK_THREAD_CPUTIME_ID) - before_us);

@@ -10,7 +10,7 @@ enum route_input {
 	INPUT_NONE,
 	INPUT_RAW, /* bytes of any type, which the handler takes with http_copy_body */
 	INPUT_FIELDS, /* `body`, but no place in the queue: it never waits behind jobs */
-	INPUT_JOB, /* `body` and a place in the queue; refused while the pool drains */
+	INPUT_JOB, /* `body` and a place in the queue; see access_admit_job */
 };
 
 enum route_access {

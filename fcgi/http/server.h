@@ -5,11 +5,13 @@
 
 #include "engine/engine.h"
 #include "engine/evals/index_cache.h"
+#include "engine/store/runner.h"
 
 struct server {
 	const struct settings *settings;
 	struct engine engine;
 	struct reloading keys; /* its values' data is a struct key_list */
+	struct stored_runner stored;
 	char secret[129];
 	int datasets_dir; /* -1 if there is none */
 	struct index_cache dataset_indexes;

@@ -13,7 +13,8 @@ bool http_is_anonymous(const struct http *http);
 [[nodiscard]] int http_submit_jobs(struct http *http, const struct job_scope *scope,
 				   struct new_job *jobs, size_t count, struct error *err);
 /* Brings `job` up to date until it has ended or the time is up. It fails if the client leaves. A
- * draining pool ends the wait early, unless `must_run`: then it goes on running stored jobs. */
+ * draining pool ends the wait early, unless `must_run`: then it goes on running stored jobs.
+ * It drops the request's `body`, so nothing may point into that any more. */
 [[nodiscard]] int http_await_job(struct http *http, const struct job_scope *scope,
 				 struct stored_job *job, int64_t timeout_us, bool must_run,
 				 struct error *err);

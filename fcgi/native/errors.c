@@ -16,6 +16,14 @@ void native_refuse(struct http *http, int status, const char *error, json_object
 	http_reply(http, status, reply);
 }
 
+bool native_check_faults(struct http *http, const struct reader *reader)
+{
+	if (reader->faults)
+		native_refuse(http, reader->first.kind == ERROR_INVALID ? 400 : 500,
+			      "Invalid payload", reader->report, reader->first.text);
+	return !reader->faults;
+}
+
 bool native_check_language_name(struct http *http, const char *name)
 {
 	bool valid = *name && strlen(name) <= 64;

@@ -1,6 +1,7 @@
 /* GET /metrics */
 #include "fcgi/native/native.h"
 
+#include "fcgi/native/metrics_usage.h"
 #include "lib/scope.h"
 
 int native_metrics(struct http *http, struct error *err)
@@ -30,6 +31,7 @@ int native_metrics(struct http *http, struct error *err)
 	for (size_t i = 0; i < COUNT_OF(values); i++)
 		metrics_render_value(&text, values[i].name, values[i].type, values[i].help,
 				     values[i].value);
+	metrics_render_usage(http, &text);
 	if (text.failed)
 		return fail_memory(err);
 	http_reply_bytes(http, 200, "text/plain; version=0.0.4; charset=utf-8",

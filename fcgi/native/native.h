@@ -1,11 +1,18 @@
 /* Our own API, a superset of Chadbox's. */
 #pragma once
 
+#include "fcgi/http/fields.h"
 #include "fcgi/http/routes.h"
 
 extern const struct dialect native_dialect;
+extern const struct stored_dialect native_stored_dialect;
 
 int native_execute(struct http *http, struct error *err);
+int native_submit_job(struct http *http, struct error *err);
+int native_list_jobs(struct http *http, struct error *err);
+int native_get_job(struct http *http, struct error *err);
+int native_delete_job(struct http *http, struct error *err);
+int native_usage(struct http *http, struct error *err);
 int native_languages(struct http *http, struct error *err);
 int native_clear_cache(struct http *http, struct error *err);
 int native_healthz(struct http *http, struct error *err);
@@ -16,5 +23,7 @@ int native_readyz(struct http *http, struct error *err);
 /* Replies {"error", "details", "message"}. It takes over `details`, which may be NULL. */
 void native_refuse(struct http *http, int status, const char *error, json_object *details,
 		   const char *message);
+/* Whether the reader found no fault. If it did, this has replied. */
+bool native_check_faults(struct http *http, const struct reader *reader);
 /* Whether `name` could be a language's. If not, it has replied. */
 bool native_check_language_name(struct http *http, const char *name);

@@ -109,3 +109,12 @@ json_object *native_reply(const struct native_request *request, const struct job
 		json_add(tests, NULL, native_test_reply(request, i, &result->tests[i]));
 	return reply;
 }
+
+void native_add_failure(json_object *reply, const char *message)
+{
+	json_add_text(reply, "status", statuses[VERDICT_INTERNAL_ERROR]);
+	json_add_text(reply, "verdict", verdict_names[VERDICT_INTERNAL_ERROR]);
+	json_add_seconds(reply, "queue_time", 0);
+	json_add(reply, "run", stage_reply(&STAGE_SKIPPED, ENCODING_UTF8));
+	json_add_text(reply, "message", message);
+}

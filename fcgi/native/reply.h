@@ -10,3 +10,5 @@ json_object *native_test_reply(const struct native_request *request, size_t inde
 /* Returns NULL on failure. */
 json_object *native_reply(const struct native_request *request, const struct job_result *result,
 			  struct arena *arena, struct error *err);
+/* Adds the fields, from `status` on, of a job that could not be run. */
+void native_add_failure(json_object *reply, const char *message);

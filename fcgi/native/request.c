@@ -81,13 +81,8 @@ int native_read_request(struct http *http, struct native_request *request, struc
 	struct judging_request judging = { .job = &fields.job,
 					   .input_encoding = fields.input_encoding };
 	read_judging(&reader, &body, &judging);
-	if (reader.faults) {
-		native_refuse(http, reader.first.kind == ERROR_INVALID ? 400 : 500,
-			      "Invalid payload", reader.report, reader.first.text);
-		return 0;
-	}
-	if (!check_language(http, &fields.main) || !check_language(http, &judging.checker) ||
-	    !check_language(http, &judging.interactor))
+	if (!native_check_faults(http, &reader) || !check_language(http, &fields.main) ||
+	    !check_language(http, &judging.checker) || !check_language(http, &judging.interactor))
 		return 0;
 	*request = (struct native_request){ fields.job, fields.output_encoding };
 	return job_detach(&request->job, err) < 0 ? -1 : 1;

@@ -88,6 +88,8 @@ int piston_start_session(struct http *http, const struct session_id *id, const c
 	if (profile_apply(http->caller.settings, &settings, err) < 0 ||
 	    read_job(http, &settings, &job, err) < 0 || job_detach(&job, err) < 0)
 		return -1;
+	if (access_check_quota(http, err) < 0)
+		return -1;
 	if (!access_within_rate(http, user, settings.session_start_rate))
 		return fail_as(err, ERROR_BUSY, "each user may start %" PRId64 " sessions a minute",
 			       settings.session_start_rate);

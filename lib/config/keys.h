@@ -16,6 +16,11 @@ struct key {
 	struct key *next;
 };
 
+struct key_list {
+	struct arena arena;
+	struct key *first;
+};
+
 /* Letters, digits, '.', '_', '@' and '-', starting with a letter or a digit. */
 bool key_name_is_valid(const char *name);
 /* Reads the keys, in the file's order, into `arena`. Each starts from the `pool` settings. */

@@ -76,5 +76,7 @@ void json_add_int(json_object *object, const char *field, int64_t number);
 void json_add_bool(json_object *object, const char *field, bool truth);
 /* Seconds with three decimals. */
 void json_add_seconds(json_object *object, const char *field, int64_t us);
+/* Milliseconds since 1970, as 2030-01-31T09:00:00.250Z; 0 becomes null. */
+void json_add_time(json_object *object, const char *field, int64_t ms);
 /* Compact text that `value` owns. Its `data` is NULL when memory runs out. */
 struct bytes json_serialise(json_object *value);

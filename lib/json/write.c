@@ -62,6 +62,17 @@ void json_add_seconds(json_object *object, const char *field, int64_t us)
 	json_add(object, field, json_object_new_double_s((double)ms / 1000, text));
 }
 
+void json_add_time(json_object *object, const char *field, int64_t ms)
+{
+	char text[64];
+	struct tm date;
+	size_t size = ms > 0 && gmtime_r(&(time_t){ ms / 1000 }, &date)
+			      ? strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", &date)
+			      : 0;
+	snprintf(text + size, sizeof text - size, ".%03dZ", (int)(ms % 1000));
+	json_add_text(object, field, size ? text : NULL);
+}
+
 struct bytes json_serialise(json_object *value)
 {
 	struct bytes text = { 0 };

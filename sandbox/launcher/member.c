@@ -10,6 +10,7 @@
 #include "lib/scope.h"
 #include "sandbox/kernel/privileges.h"
 #include "sandbox/launcher/launcher.h"
+#include "sandbox/launcher/store_folder.h"
 
 #define RESTART_PAUSE_US 50000
 
@@ -47,6 +48,7 @@ static int open_inheritance(const struct settings *settings, struct worker_inher
 	if (given->secret < 0)
 		return fail(err, "%s/" KEYS_SECRET_FILE " is missing; run `squashbox key add NAME`",
 			    settings->keys_dir);
+	given->store_dir = store_folder_open(settings->store_dir);
 	return 0;
 }
 
@@ -60,7 +62,8 @@ static _Noreturn void run_worker(const struct launcher *launcher,
 		       given->bundles_dir,
 		       given->keys_dir,
 		       given->secret,
-		       given->datasets_dir };
+		       given->datasets_dir,
+		       given->store_dir };
 	close_other_fds(keep, COUNT_OF(keep));
 	umask(077);
 	struct error err;
@@ -111,11 +114,14 @@ static int serve_one_worker(struct launcher *launcher, struct worker_inheritance
 int member_run(const struct settings *settings, worker_main *worker, struct error *err)
 {
 	struct launcher launcher;
-	struct worker_inheritance given = { -1, -1, -1, -1, -1 };
+	struct worker_inheritance given = { -1, -1, -1, -1, -1, -1 };
 	/* Before the launcher leaves the host's mounts, as it covers /dev/shm. */
 	int status = open_inheritance(settings, &given, err);
 	if (status == 0) {
 		status = launcher_open(&launcher, settings, false, err) < 0 ? -1 : 1;
+		if (status > 0)
+			store_folder_give(&given.store_dir, settings->store_dir,
+					  launcher.table.site.pool.worker_uid);
 		while (status > 0)
 			status = serve_one_worker(&launcher, &given, worker, err);
 		launcher_close(&launcher);
@@ -124,6 +130,7 @@ int member_run(const struct settings *settings, worker_main *worker, struct erro
 	close_fd(&given.keys_dir);
 	close_fd(&given.secret);
 	close_fd(&given.datasets_dir);
+	close_fd(&given.store_dir);
 	return status;
 }
 
