@@ -1,7 +1,11 @@
 # shellcheck shell=bash
+# shellcheck source=languages/common/cxx-lib.sh
+source "$(dirname "$0")/cxx-lib.sh"
+
 debian "clang-$VERSION" "libclang-rt-$VERSION-dev" "llvm-$VERSION" libgnustep-base-dev
 llvm=/usr/lib/llvm-$VERSION
 ln -s "$llvm"/bin/{clang,clang++,llvm-symbolizer} "$ROOT/usr/local/bin"
+older_headers
 
 # Clang looks neither in GNUstep's folder nor in GCC's, which has the headers of Objective-C's runtime.
 inside sh -c 'ln -s /usr/include/*/GNUstep/* /usr/lib/gcc/*/*/include/objc /usr/local/include'
