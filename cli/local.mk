@@ -37,12 +37,25 @@ libcli_a_SOURCES = \
 	cli/build/sweep.h \
 	cli/build/verify.c \
 	cli/build/verify.h \
+	cli/callbacks/certificates.c \
+	cli/callbacks/certificates.h \
+	cli/callbacks/delivery.c \
+	cli/callbacks/delivery.h \
+	cli/callbacks/parent.c \
+	cli/callbacks/parent.h \
+	cli/callbacks/schedule.c \
+	cli/callbacks/schedule.h \
+	cli/callbacks/secrets.c \
+	cli/callbacks/secrets.h \
+	cli/callbacks/sender.c \
+	cli/callbacks/sender.h \
 	cli/cli.h \
 	cli/client/client.c \
 	cli/client/client.h \
 	cli/client/probe.c \
 	cli/client/probe.h \
 	cli/commands/benchmark.c \
+	cli/commands/callbacks.c \
 	cli/commands/dataset.c \
 	cli/commands/eval.c \
 	cli/commands/health.c \
@@ -99,6 +112,8 @@ libcli_a_SOURCES = \
 	cli/run/on_server.c \
 	cli/run/run.c \
 	cli/run/run.h \
+	cli/serve/callback_sender.c \
+	cli/serve/callback_sender.h \
 	cli/serve/child.c \
 	cli/serve/child.h \
 	cli/serve/control.c \

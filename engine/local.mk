@@ -163,6 +163,8 @@ libsquashbox_a_SOURCES += \
 	engine/store/jobs.h \
 	engine/store/listing.c \
 	engine/store/listing.h \
+	engine/store/outbox.c \
+	engine/store/outbox.h \
 	engine/store/reserve.c \
 	engine/store/reserve.h \
 	engine/store/rows.c \

@@ -3,6 +3,8 @@
 
 #include "cli/build/installed.h"
 #include "cli/build/outdated.h"
+#include "cli/callbacks/certificates.h"
+#include "cli/callbacks/parent.h"
 #include "cli/client/probe.h"
 #include "cli/health/checks.h"
 #include "cli/health/permissions.h"
@@ -142,6 +144,25 @@ static void check_server(struct cli *cli, const struct client *client, json_obje
 	}
 }
 
+static void check_callbacks(const struct settings *settings, json_object *findings)
+{
+	auto_close int certificates = -1;
+	struct error err;
+	if (!*settings->callback_hosts)
+		return;
+	if (geteuid() != 0)
+		findings_add(findings, "callbacks", FINDING_SKIPPED, NULL, "it needs root");
+	else if (certificates_gather(settings, &certificates, &err) < 0)
+		findings_add(findings, "callbacks", FINDING_FAILED, SETTINGS_FIX, "%s", err.text);
+	else if (!callbacks_are_running(settings))
+		findings_add(
+			findings, "callbacks", FINDING_WARNING,
+			"start `squashbox serve`, or `squashbox callbacks` beside your own pool",
+			"nothing sends them");
+	else
+		findings_add(findings, "callbacks", FINDING_OK, NULL, "their sender is running");
+}
+
 static void check_all(struct cli *cli, const struct client *client, json_object *findings)
 {
 	struct error err;
@@ -159,6 +180,7 @@ static void check_all(struct cli *cli, const struct client *client, json_object 
 			     err.text);
 	}
 	check_server(cli, client, findings);
+	check_callbacks(&cli->settings, findings);
 }
 
 static int run_health(struct cli *cli, int argc, char **argv, struct error *err)

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "cli/local/delegate.h"
+#include "cli/serve/callback_sender.h"
 #include "cli/serve/control.h"
 #include "cli/serve/private_webserver.h"
 #include "cli/webserver/page.h"
@@ -34,6 +35,7 @@ struct service {
 	int run_dir, lock, control, signals;
 	struct web web;
 	pid_t pool, proxy;
+	struct callback_sender sender;
 	bool stopping;
 	int interrupts; /* a second one ends the wait for jobs */
 	const char *lost; /* a child that has ended */
@@ -261,6 +263,7 @@ static void take_signals(struct service *service)
 	pid_t *pids[] = { &service->pool, &service->proxy, &service->web.pid };
 	const char *names[] = { "the pool", "the package proxy", webserver_names[service->kind] };
 	for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;) {
+		callback_sender_reaped(&service->sender, pid);
 		for (size_t i = 0; i < COUNT_OF(pids); i++) {
 			if (*pids[i] == pid) {
 				*pids[i] = 0;
@@ -299,7 +302,9 @@ static int supervise(struct service *service, struct error *err)
 			return fail(err, "%s stopped", service->lost);
 		struct pollfd fds[] = { { service->signals, POLLIN, 0 },
 					{ service->control, POLLIN, 0 } };
-		if (poll(fds, COUNT_OF(fds), -1) > 0 && fds[1].revents)
+		int wait_ms =
+			callback_sender_tend(&service->sender, service->cli, service->run_dir);
+		if (poll(fds, COUNT_OF(fds), wait_ms) > 0 && fds[1].revents)
 			answer_reloads(service);
 	}
 }

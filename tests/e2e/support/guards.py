@@ -36,6 +36,10 @@ def execute(name):
     return f"test_execute.py::test_{name}"
 
 
+def callback(name):
+    return f"test_callbacks.py::test_{name}"
+
+
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
@@ -53,8 +57,11 @@ REFUSALS = "test_refusals.py::test_a_refusal_names_its_cause"
 IDENTITY = "test_pool.py::test_a_request_without_an_identity_is_refused"
 MISSING_LAYER = "test_safe_start.py::test_a_missing_layer_stops_the_start"
 LOOPBACK = "test_safe_start.py::test_only_loopback_is_listened_on"
+HOSTS, SENDER = "lib/config/callback_hosts.c", callback("the_sender_has_no_privilege_and_no_token")
+DELIVERY, PARENT_OF_SENDER = (f"cli/callbacks/{name}.c" for name in ("delivery", "parent"))
 # A name that ends in .c is a unit test's.
 BOUNDARY = "test_boundary.c"
+CALLBACK_HOSTS = "test_callback_hosts.c"
 
 GUARDS = {
     "A box has new namespaces, and our init is its first process": [
@@ -220,6 +227,33 @@ GUARDS = {
               "engine/queue/admission.c", "connections_count(queue, ticket->key) >= most", "0"),
         guard("unread replies", "test_replies.py::test_a_key_that_does_not_read_waits_and_others_do_not",
               "engine/queue/connections.c", "return is_first ||", "return true ||"),
+    ],
+    "Callbacks go only where the operator allows, from a process with no privilege": [
+        guard("a callback's host", callback("a_url_that_is_not_listed_is_refused"),
+              HOSTS, "lists_port(&item, &parts) && lists_host(&item, &parts)", "true"),
+        guard("a callback's port", CALLBACK_HOSTS, HOSTS, "!item->port || item->port == url->port", "true"),
+        guard("no address in disguise", CALLBACK_HOSTS,
+              "lib/config/callback_url.c", "!looks_numeric(between(label, end))", "true"),
+        guard("the list before each try", callback("the_list_is_read_again_before_each_try"),
+              DELIVERY, "callback_url_check(settings, entry->url, err)", "0"),
+        guard("the address behind a name", callback("the_address_behind_a_name_is_checked"),
+              HOSTS, "ip_scope_of(address) <= deepest_scope(item)", "true"),
+        guard("the address at each connection", callback("the_address_behind_a_name_is_checked"),
+              DELIVERY, "curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_socket);", ""),
+        guard("no redirect", callback("no_redirect_is_followed"), DELIVERY, "FOLLOWLOCATION, 0L", "FOLLOWLOCATION, 1L"),
+        guard("no proxy", callback("no_proxy_is_taken_from_the_environment"),
+              DELIVERY, 'CURLOPT_PROXY, ""', "CURLOPT_PROXY, NULL", PARENT_OF_SENDER, "wipe_environment();", ""),
+        guard("a receiver's certificate", callback("certificates_are_verified"),
+              DELIVERY, "VERIFYPEER, 1L", "VERIFYPEER, 0L"),
+        guard("a receiver's reply", callback("a_reply_without_end_is_not_read"),
+              DELIVERY, "delivery->reply_bytes > MOST_REPLY_BYTES", "false"),
+        guard("a key's share of the sender", callback("a_key_with_many_slow_receivers_holds_up_no_other_key"),
+              "cli/callbacks/schedule.c", "4 * own < most - used", "used < most"),
+        guard("the sender's uid", SENDER, PARENT_OF_SENDER, "privileges_become(parent->folder.st_uid, err) < 0 ||", ""),
+        guard("the sender's capabilities", SENDER, PARENT_OF_SENDER, "|| privileges_drop(err) < 0", ""),
+        guard("the sender's environment", SENDER, PARENT_OF_SENDER, "wipe_environment();", ""),
+        guard("no sender as root", callback("it_waits_while_the_stores_folder_is_roots"),
+              PARENT_OF_SENDER, "parent->folder.st_uid != 0", "true"),
     ],
     "It fails closed": [
         guard("no start without cgroups", f"{MISSING_LAYER}[cgroups]",
