@@ -1,0 +1,66 @@
+/* What an importer is, and the helpers that importers share. To add one, declare it here and list
+ * it in import.c. */
+#pragma once
+
+#include "engine/problems/import/import.h"
+#include "engine/problems/package/xml.h"
+#include "engine/problems/package/yaml.h"
+
+struct draft {
+	struct package *package;
+	const struct import_options *options;
+	json_object *description; /* an object, for the importer to fill in */
+	struct arena *arena; /* freed after the import */
+};
+
+struct importer {
+	const char *name;
+	/* Whether `folder`, which is "" or ends in a slash, is the root of a package in this format.
+	 * Returns the name that shows it, such as "problem.xml", or NULL. See package_first_of. */
+	const char *(*recognise)(const struct package *package, const char *folder);
+	/* Afterwards the options' limits are applied, and unused files that look like tests or
+	 * settings are warned of. */
+	int (*import)(struct draft *draft, struct error *err);
+};
+
+extern const struct importer dmoj_importer, hydro_importer, plain_importer, qduoj_importer;
+
+/* A list of texts for the functions below. */
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* The first of `names` that is in `folder`, or NULL. A name that ends in a slash is a folder's. */
+const char *package_first_of(const struct package *package, const char *folder,
+			     const char *const *names);
+bool name_is_among(const char *name, const char *const *names);
+bool name_ends_with(const char *name, const char *ending);
+
+/* Adds a sentence to the description's warnings, once. Their number is bounded. */
+[[gnu::format(printf, 2, 3)]] void draft_warn(struct draft *draft, const char *format, ...);
+/* Warns of each key of `object` that is not `known`. `where` is such as "problem.yaml: limits". */
+void draft_warn_of_keys(struct draft *draft, json_object *object, const char *where,
+			const char *const *known);
+
+/* Finds a file that the package must have, and marks it as used. Returns NULL on failure. */
+[[gnu::format(printf, 3, 4)]] struct package_file *
+draft_need_file(struct draft *draft, struct error *err, const char *format, ...);
+
+/* Each reads a positive amount, such as 2, "1.5s", "500ms" or "256m", as json_get_ functions do.
+ * A bare number counts in `unit_ms` or `unit_bytes`. The result is rounded up. */
+[[nodiscard]] int draft_get_ms(json_object *object, const char *field, int64_t unit_ms, int64_t *ms,
+			       struct error *err);
+[[nodiscard]] int draft_get_kb(json_object *object, const char *field, int64_t unit_bytes,
+			       int64_t *kb, struct error *err);
+
+/* The installed language that a file's extension suggests, or the one of that id or alias. NULL if
+ * there is none. */
+const struct language *draft_language_of(const struct draft *draft, const char *file_name);
+const struct language *draft_language_named(const struct draft *draft, const char *name);
+
+/* A program of the description, from a source file or from all the files under a folder, which it
+ * marks as used. `language` is an id or an alias, or NULL to go by the extensions. The entry comes
+ * first: the only source, or else the one named `main` or as its folder is. The caller releases the
+ * result. Returns NULL on failure, with ERROR_UNSUPPORTED if no installed language fits. */
+json_object *draft_program(struct draft *draft, const char *path, const char *language,
+			   struct error *err);
+/* Adds a file, such as a header, to a program under `name`, unless it has one of that name. */
+void draft_add_to_program(json_object *program, struct package_file *file, const char *name);
