@@ -92,6 +92,7 @@ libsquashbox_a_SOURCES += \
 	engine/packages/packages.h \
 	engine/packages/tunnel.c \
 	engine/packages/tunnel.h \
+	engine/problems/description/description.h \
 	engine/queue/admission.c \
 	engine/queue/admission.c \
 	engine/queue/admission.c \
