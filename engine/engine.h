@@ -25,6 +25,7 @@ struct engine {
 	atomic_int session_jobs; /* that this worker runs, with no request waiting for them */
 	pthread_mutex_t sessions_lock;
 	struct sessions *sessions; /* see session_runner_open */
+	struct problem_cache *problems; /* a worker's; see problems/stored/cache.h */
 };
 
 /* On whose behalf a thread runs jobs. */

@@ -92,7 +92,12 @@ libsquashbox_a_SOURCES += \
 	engine/packages/packages.h \
 	engine/packages/tunnel.c \
 	engine/packages/tunnel.h \
+	engine/problems/builder.h \
 	engine/problems/description/description.h \
+	engine/problems/file.c \
+	engine/problems/file.h \
+	engine/problems/writer.c \
+	engine/problems/writer.h \
 	engine/queue/admission.c \
 	engine/queue/admission.c \
 	engine/queue/admission.c \

@@ -30,6 +30,7 @@ libsquashbox_a_SOURCES += \
 	lib/config/settings_fusion.def \
 	lib/config/settings_judge.def \
 	lib/config/settings_judge0.def \
+	lib/config/settings_problems.def \
 	lib/config/settings_store.def \
 	lib/config/settings_piston.def \
 	lib/config/settings_webserver.def \

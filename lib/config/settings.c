@@ -238,8 +238,12 @@ int settings_load(struct settings *settings, struct arena *arena, struct error *
 	settings->store_dir = *settings->store_dir
 				      ? absolute_path(settings->store_dir, arena)
 				      : arena_printf(arena, "%s/store", settings->data_dir);
+	settings->problems_dir = *settings->problems_dir
+					 ? absolute_path(settings->problems_dir, arena)
+					 : arena_printf(arena, "%s/problems", settings->data_dir);
 	settings->datasets_dir = arena_printf(arena, "%s/datasets", settings->data_dir);
-	return settings->bundles_dir && settings->store_dir && settings->datasets_dir
+	return settings->bundles_dir && settings->store_dir && settings->problems_dir &&
+			       settings->datasets_dir
 		       ? 0
 		       : fail_memory(err);
 }
