@@ -97,7 +97,7 @@ static bool add_headers(struct delivery *delivery)
 	 */
 	return add_header(delivery, "Content-Type: application/json") &&
 	       add_header(delivery, "Expect:") &&
-	       add_header(delivery, "webhook-id: %s", delivery->entry.job_id) &&
+	       add_header(delivery, "webhook-id: %s", delivery->id) &&
 	       add_header(delivery, "webhook-timestamp: %" PRId64, delivery->timestamp_s) &&
 	       (!delivery->is_signed || add_header(delivery, "webhook-signature: v1,%s", text));
 }
@@ -182,14 +182,16 @@ static int check_entry(const struct settings *settings, const struct outbox_entr
 	return callback_url_check(settings, entry->url, err);
 }
 
-/* Standard Webhooks signs ID.TIMESTAMP.BODY. */
+/* Standard Webhooks signs ID.TIMESTAMP.BODY, and so allows no dot in the id. */
 static void start_signature(struct delivery *delivery, const struct secret *secret)
 {
+	memcpy(delivery->id, delivery->entry.job_id, sizeof delivery->id);
+	for (char *dot = delivery->id; (dot = strchr(dot, '.'));)
+		*dot = '_';
 	delivery->is_signed = secret->state == SECRET_FOUND;
 	delivery->timestamp_s = clock_us(CLOCK_REALTIME) / US_PER_S;
 	char start[STORED_ID_SIZE + 32];
-	snprintf(start, sizeof start, "%s.%" PRId64 ".", delivery->entry.job_id,
-		 delivery->timestamp_s);
+	snprintf(start, sizeof start, "%s.%" PRId64 ".", delivery->id, delivery->timestamp_s);
 	crypto_auth_hmacsha256_init(&delivery->signature, secret->bytes, sizeof secret->bytes);
 	crypto_auth_hmacsha256_update(&delivery->signature, (unsigned char *)start, strlen(start));
 }

@@ -31,6 +31,7 @@ struct delivery {
 	enum delivery_state state;
 	struct error fault; /* why it was not delivered; it has no part of the URL but the host */
 
+	char id[STORED_ID_SIZE];
 	bool is_signed;
 	int64_t timestamp_s;
 	crypto_auth_hmacsha256_state signature;

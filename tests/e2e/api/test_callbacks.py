@@ -169,7 +169,8 @@ def test_a_callback_is_the_job_signed(served, listen):
     assert (call.method, call.path, call.headers["Content-Type"]) == ("POST", "/hook?a=b", "application/json")
     assert call.headers["Authorization"] == "Basic " + base64.b64encode(b"user:p@ss").decode()
     assert call.json() == served.ok(f"{JOBS}/{job}") and call.json()["result"]["run"]["stdout"] == "hi\n"
-    assert call.headers["webhook-id"] == job and abs(int(call.headers["webhook-timestamp"]) - time.time()) < 300
+    assert call.headers["webhook-id"] == job.replace(".", "_")
+    assert abs(int(call.headers["webhook-timestamp"]) - time.time()) < 300
     assert is_signed(call, served.key) and not is_signed(call, served.key + "x")
     wait_until(lambda: not waiting(served, job))
     assert len(receiver.calls) == 1
@@ -368,7 +369,7 @@ def test_a_sender_that_is_killed_is_replaced_and_sends_again(served, listen, gat
     receiver.wait()
     old = await_sender(served)
     os.kill(old[victim], signal.SIGKILL)
-    assert [call.headers["webhook-id"] for call in receiver.wait(2)] == [job, job]
+    assert [call.json()["id"] for call in receiver.wait(2)] == [job, job]
     wait_until(lambda: not any(Path(f"/proc/{pid}").exists() for pid in old))
     gate.set()
     wait_until(lambda: not waiting(served, job))
@@ -383,6 +384,23 @@ def test_callbacks_outlast_a_restart(served, listen):
     receiver.listen()
     served.start()
     assert is_signed(receiver.wait()[0], served.key)
+
+
+def test_a_job_that_ends_while_the_server_stops_gets_its_callback(served, listen):
+    receiver = listen()
+    await_sender(served)
+    job = submit(served, receiver.url, "sleep 0.3")
+    wait_until(lambda: served.ok(f"{JOBS}/{job}")["state"] != "queued")
+    served.stop()
+    calls = list(receiver.calls)
+    served.start()
+    assert [call.json()["id"] for call in calls] == [job]
+
+
+def test_a_sender_that_cannot_start_does_not_stop_the_service(start_server):
+    server = start_server(bundles=["bash"], callback_ca_file="/dev/null", **QUICK)
+    wait_until(lambda: server.log().count("callback_ca_file has no certificate") >= 2)
+    assert server.execute("bash", "true")["verdict"] == "ok"
 
 
 def test_a_store_that_cannot_be_written_loses_and_repeats_nothing(unserved, by_hand, listen):
@@ -431,6 +449,16 @@ def test_it_waits_while_the_stores_folder_is_roots(by_hand, tmp_path):
     assert not children(run.process.pid) and not any((tmp_path / "store").iterdir())
     run.process.terminate()
     assert run.process.wait(60) == 0
+
+
+def test_it_ends_when_the_stores_folder_changes_hands(unserved, by_hand, tmp_path):
+    folder, owner = tmp_path / "store", (unserved.home / "store").stat().st_uid
+    folder.mkdir()
+    os.chown(folder, owner, owner)
+    run = by_hand(store_dir=folder)
+    wait_until(lambda: any(folder.iterdir()))
+    os.chown(folder, 0, 0)
+    assert run.process.wait(60) == 1 and "has a new owner" in run.log()
 
 
 def test_there_is_no_sender_without_callback_hosts(unserved):
