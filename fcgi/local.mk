@@ -37,18 +37,32 @@ libsquashbox_a_SOURCES += \
 	fcgi/http/stored.h \
 	fcgi/judge0/call.c \
 	fcgi/judge0/call.h \
+	fcgi/judge0/fetch.c \
+	fcgi/judge0/fetch.h \
 	fcgi/judge0/info.c \
 	fcgi/judge0/judge0.h \
 	fcgi/judge0/languages.c \
 	fcgi/judge0/languages.h \
 	fcgi/judge0/limits.c \
 	fcgi/judge0/limits.h \
+	fcgi/judge0/outcome.c \
+	fcgi/judge0/outcome.h \
+	fcgi/judge0/program.c \
+	fcgi/judge0/program.h \
+	fcgi/judge0/request.c \
+	fcgi/judge0/request.h \
+	fcgi/judge0/statistics.c \
 	fcgi/judge0/status.c \
 	fcgi/judge0/status.h \
+	fcgi/judge0/stored.c \
+	fcgi/judge0/stored.h \
 	fcgi/judge0/submission.c \
 	fcgi/judge0/submission.h \
+	fcgi/judge0/submit.c \
 	fcgi/judge0/token.c \
 	fcgi/judge0/token.h \
+	fcgi/judge0/view.c \
+	fcgi/judge0/view.h \
 	fcgi/native/errors.c \
 	fcgi/native/events.c \
 	fcgi/native/events.h \

@@ -15,6 +15,8 @@ static const struct route routes[] = {
 
 const struct route_table route_table = { routes, COUNT_OF(routes), &native_dialect };
 
-static const struct stored_dialect *const storing[] = { &native_stored_dialect };
+static const struct stored_dialect *const storing[] = { &native_stored_dialect,
+							&judge0_stored_dialect,
+							&judge0_extra_stored_dialect };
 
 const struct stored_dialects stored_dialects = { storing, COUNT_OF(storing) };

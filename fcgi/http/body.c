@@ -110,7 +110,7 @@ int http_read_body(struct http *http, bool accepts_forms, struct error *err)
 	if (read_bytes(http, &text, err) < 0)
 		return -1;
 	const char *type = http_param(http, "HTTP_CONTENT_TYPE");
-	if (accepts_forms && form_is_type(type))
+	if (accepts_forms && (form_is_type(type) || !text.size))
 		return form_parse(type, buffer_bytes(&text), http->caller.settings->max_json_values,
 				  &http->body, err);
 	return parse_json(http, &text, err);

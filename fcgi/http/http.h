@@ -44,7 +44,8 @@ const char *http_param(const struct http *http, const char *name);
 bool http_is_too_slow(const struct http *http, int64_t began_us, int64_t moved_bytes);
 
 /* Reads a JSON object into `body`, within the key's limits and the pool's budget. With
- * `accepts_forms`, a body whose Content-Type is a form's becomes an object of strings. */
+ * `accepts_forms`, a body whose Content-Type is a form's becomes an object of strings, and so
+ * does an empty one. */
 [[nodiscard]] int http_read_body(struct http *http, bool accepts_forms, struct error *err);
 /* Frees `body`, which takes far more memory than a job that was detached from it. */
 void http_drop_body(struct http *http);

@@ -5,6 +5,7 @@
 #include "fcgi/http/routes.h"
 
 extern const struct dialect judge0_dialect;
+extern const struct stored_dialect judge0_stored_dialect, judge0_extra_stored_dialect;
 
 int judge0_submit(struct http *http, struct error *err);
 int judge0_submit_batch(struct http *http, struct error *err);
