@@ -11,6 +11,7 @@
 #include "lib/units.h"
 
 #define PRODUCT "Squashbox " PACKAGE_VERSION
+#define CALLBACK_DOUBLINGS 12
 
 int judge0_statuses(struct http *http, [[maybe_unused]] struct error *err)
 {
@@ -92,6 +93,15 @@ static void add_switches(json_object *config, const struct settings *settings)
 		json_add_bool(config, switches[i].name, switches[i].is_on);
 }
 
+/* About how often a callback that keeps failing is tried; docs/callbacks.md has the rule. */
+static int64_t callback_tries(const struct settings *settings)
+{
+	int64_t tries = 1;
+	for (int64_t spent_ms = 0; spent_ms < settings->callback_give_up_ms; tries++)
+		spent_ms += settings->callback_retry_ms << least(tries - 1, CALLBACK_DOUBLINGS);
+	return tries;
+}
+
 int judge0_config_info(struct http *http, [[maybe_unused]] struct error *err)
 {
 	const struct settings *settings = http->caller.settings;
@@ -103,8 +113,8 @@ int judge0_config_info(struct http *http, [[maybe_unused]] struct error *err)
 		add_limit(config, "max_", &judge0_limit_rules[limit], range.ceiling);
 	}
 	json_add(config, "allowed_languages_for_compile_options", json_object_new_array());
-	json_add_int(config, "callbacks_max_tries", 3);
-	json_add_seconds(config, "callbacks_timeout", 5 * US_PER_S);
+	json_add_int(config, "callbacks_max_tries", callback_tries(settings));
+	json_add_seconds(config, "callbacks_timeout", settings->callback_timeout_ms * US_PER_MS);
 	json_add_int(config, "max_queue_size", settings->max_stored_jobs);
 	json_add_int(config, "max_extract_size", settings->judge0_extract_file_kb);
 	json_add_int(config, "max_submission_batch_size", settings->judge0_max_batch);
