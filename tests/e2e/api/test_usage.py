@@ -75,9 +75,9 @@ def test_counts_outlive_restarts_and_killed_workers(start_server):
 
 
 def test_the_command_needs_no_pool(home):
-    home.cli("key", "add", "new")
-    assert json.loads(home.cli("key", "usage", "--json").stdout)[0]["jobs"] == 0
-    assert "no key named 'old'" in home.cli("key", "usage", "old", check=False).stderr
+    home.run("key", "add", "new")
+    assert home.json("key", "usage")[0]["jobs"] == 0
+    assert "no key named 'old'" in home.refusal("key", "usage", "old")
 
 
 @pytest.mark.parametrize("period", ["day", "month"])
