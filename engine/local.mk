@@ -192,7 +192,8 @@ check_PROGRAMS += \
 	tests/unit/test_queue \
 	tests/unit/test_rate \
 	tests/unit/test_sessions \
-	tests/unit/test_simulation
+	tests/unit/test_simulation \
+	tests/unit/test_store
 
 embedded_files += \
 	engine/evals/harness/CompareLogic.cs \

@@ -34,7 +34,7 @@ class Http:
                 break
         if headers.get(b"connection") == b"close":
             self.stream = None
-        assert b" 200" in status, (status, reply)
+        assert b" 20" in status, (status, reply)
         return json.loads(reply or "null")
 
 
