@@ -16,7 +16,7 @@ _squashbox_words() {
 		;;
 	install/--file | install/--recipe | install/--with | install/--sha256) ;;
 	install/*) "$program" list --names | sed 'p; s/@.*//' ;;
-	key/revoke) "$program" key list | awk '{ print $1 }' ;;
+	key/revoke | key/usage) "$program" key list | awk '{ print $1 }' ;;
 	"$command/$command")
 		"$program" "$command" --help | awk '/^(Usage:| +or:) / && $4 ~ /^[a-z]+$/ { print $4 }'
 		;;

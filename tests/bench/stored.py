@@ -107,7 +107,9 @@ def measure_waiting(count):
 
         bare.in_processes(submit_share, CLIENTS)
         assert server.ok(USAGE)["stored"]["queued"] == count
-        print(f"| The pool's PSS with {count:,} waiting jobs | {pool_mib(server):.1f} MiB | {before:.1f} MiB | | 20 more |")
+        print(
+            f"| The pool's PSS with {count:,} waiting jobs | {pool_mib(server):.1f} MiB | {before:.1f} MiB | | 20 more |"
+        )
 
 
 def fill(server, count):
@@ -124,7 +126,9 @@ def fill(server, count):
             [count],
         )
         db.execute("UPDATE jobs SET state = 2, outcome = 'ok', finished_ms = created_ms WHERE number > 1")
-        db.execute("INSERT INTO results SELECT j.number, content FROM jobs j, results r WHERE j.number > 1 AND r.number = 1")
+        db.execute(
+            "INSERT INTO results SELECT j.number, content FROM jobs j, results r WHERE j.number > 1 AND r.number = 1"
+        )
         ids = [job for (job,) in db.execute("SELECT id FROM jobs ORDER BY random() LIMIT 10000")]
     os.sync()
     server.start()
@@ -143,7 +147,12 @@ def measure_polls(count):
 def compare_with_build(server, url, key):
     """Another build's synchronous routes, such as a release's."""
     other = argparse.Namespace(url=url, key=key)
-    show("Synchronous rate, to the other server's", *in_turns(*(lambda s=s: rate(s, synchronous_share) for s in (server, other))), "a second", "1")
+    show(
+        "Synchronous rate, to the other server's",
+        *in_turns(*(lambda s=s: rate(s, synchronous_share) for s in (server, other))),
+        "a second",
+        "1",
+    )
     clients = [connect(server), connect(other)]
     times = in_turns(*(lambda c=client: median_ms(lambda: execute(c), 500) for client in clients))
     show("Synchronous time, likewise", *times, "ms", "1")

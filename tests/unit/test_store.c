@@ -47,10 +47,13 @@ static int64_t number_from(struct sql *sql, const char *query)
 TEST(a_migration_keeps_the_rows_or_changes_nothing)
 {
 	static const char note[] = "ALTER TABLE usage ADD COLUMN note DEFAULT 7";
-	const struct bytes *steps[] = { store_schema.steps[0], &BYTES(note), &BYTES("NO SUCH STEP") };
+	const struct bytes *steps[] = { store_schema.steps[0], &BYTES(note),
+					&BYTES("NO SUCH STEP") };
 	struct schema first = { steps, 1 }, second = { steps, 2 }, broken = { steps, 3 };
 	struct sql sql;
-	assert_int_equal(sql_open(&sql, folder, STORE_FILE, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &err), 0);
+	assert_int_equal(sql_open(&sql, folder, STORE_FILE,
+				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &err),
+			 0);
 	assert_int_equal(schema_migrate(&sql, &first, &err), 0);
 	assert_int_equal(sql_run(&sql, &err, "INSERT INTO usage VALUES ('a', 1, 2, 3)"), 1);
 
@@ -94,8 +97,10 @@ static void *write_days(void *argument)
 	struct error own;
 	for (int64_t day = writer->first_day; day < writer->first_day + WRITES; day++) {
 		int status = store_write(writer->store, WRITE_LAZY, insert_day, &day, &own);
-		writer->was_right &= day % 3 == 0 ? status == 5
-						  : status < 0 && own.kind == (day % 3 == 1 ? ERROR_INVALID : ERROR_SYSTEM);
+		writer->was_right &=
+			day % 3 == 0 ? status == 5
+				     : status < 0 && own.kind == (day % 3 == 1 ? ERROR_INVALID
+									       : ERROR_SYSTEM);
 	}
 	return NULL;
 }
@@ -103,7 +108,8 @@ static void *write_days(void *argument)
 static int check_days(struct sql *sql, [[maybe_unused]] void *context,
 		      [[maybe_unused]] struct error *failure)
 {
-	assert_int_equal(number_from(sql, "SELECT count(*) FROM usage"), (WRITERS * WRITES + 2) / 3);
+	assert_int_equal(number_from(sql, "SELECT count(*) FROM usage"),
+			 (WRITERS * WRITES + 2) / 3);
 	assert_int_equal(number_from(sql, "SELECT max(day % 3) FROM usage"), 0);
 	return 0;
 }
@@ -113,7 +119,9 @@ TEST(writes_that_share_a_commit_fail_alone)
 	struct store *store = store_open(folder, &err);
 	struct writer writers[WRITERS];
 	for (int64_t i = 0; i < WRITERS; i++) {
-		writers[i] = (struct writer){ .store = store, .first_day = i * WRITES, .was_right = true };
+		writers[i] = (struct writer){ .store = store,
+					      .first_day = i * WRITES,
+					      .was_right = true };
 		assert_int_equal(thread_start(&writers[i].thread, write_days, &writers[i]), 0);
 	}
 	for (size_t i = 0; i < WRITERS; i++)
@@ -151,7 +159,8 @@ TEST(usage_is_neither_lost_nor_doubled)
 	uint64_t seed = 1;
 	for (int step = 0; step < 2000; step++) {
 		size_t key = chance(&seed, COUNT_OF(names)), action = chance(&seed, 20);
-		meter_add(meter, names[key], (struct day_usage){ today - (int64_t)chance(&seed, 3), 1, 10 });
+		meter_add(meter, names[key],
+			  (struct day_usage){ today - (int64_t)chance(&seed, 3), 1, 10 });
 		jobs[key]++;
 		if (action < 3)
 			assert_int_equal(usage_save(store, meter, &err), 0);

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 from harness import EXECUTE, ROOT, SLOWDOWN
+from jobs_api import ended
 
 PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -21,7 +22,7 @@ PRELUDE = """
 set -eo pipefail
 curl() { command curl --disable --silent --fail-with-body --noproxy '*' --connect-to "::127.0.0.1:$PORT" "$@"; }
 """
-VARYING = {"id", "version", "queue_time", "time", "wall_time", "memory"}
+VARYING = {"id", "version", "queue_time", "time", "wall_time", "memory", "created_at", "finished_at"}
 
 
 def examples(language, mark):
@@ -80,7 +81,10 @@ def test_a_curl_example_works(one_server, example, following):
         command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60 * SLOWDOWN
     )
     assert done.returncode == 0 and done.stdout, (done.stdout, done.stderr)
-    if '"files"' in example:
+    if "/api/v1/jobs" in example:
+        real, shown = ended(one_server, json.loads(done.stdout)["id"]), json.loads(following[1])
+        assert as_shown(real, shown) == shown
+    elif '"files"' in example:
         assert '"code":0,' in done.stdout
     if "text/event-stream" in example:
         assert events_of(done.stdout) == events_of(following[1])
@@ -122,7 +126,7 @@ def default_of(kind, value, least):
         return value
     number = 1
     for factor in value.split(" * "):
-        number *= {"KIB": 2**10, "MIB": 2**20, "GIB": 2**30}.get(factor) or int(factor)
+        number *= {"KIB": 2**10, "MIB": 2**20, "GIB": 2**30, "MS_PER_DAY": 86_400_000}.get(factor) or int(factor)
     if kind == "RATE":
         return f"{number}/min" if number else "none"
     return str(number) if number or least == "0" else None

@@ -86,7 +86,9 @@ def test_a_used_quota_refuses_every_api_until_it_renews(start_server, webserver,
     client = server.with_key(server.add_key("user", **{{"day": "daily"}.get(period, "monthly") + "_cpu_seconds": 5}))
     spend(server, "user", 4.95)
     before = ended(client, job := submit(client, BUSY, {"Idempotency-Key": "1"}, run_timeout=100))
-    renewal = midnight() + timedelta(1) if period == "day" else (midnight().replace(day=1) + timedelta(31)).replace(day=1)
+    renewal = (
+        midnight() + timedelta(1) if period == "day" else (midnight().replace(day=1) + timedelta(31)).replace(day=1)
+    )
     piston = {**program("bash", ":"), "version": "*"}
     for reply in (
         post(client, ":"),

@@ -32,6 +32,14 @@ def limit(name):
     return f"test_limits.py::test_{name}"
 
 
+def stored(name):
+    return f"test_jobs.py::test_{name}"
+
+
+def recovery(name):
+    return f"test_jobs_recovery.py::test_{name}"
+
+
 def execute(name):
     return f"test_execute.py::test_{name}"
 
@@ -40,6 +48,7 @@ def callback(name):
     return f"test_callbacks.py::test_{name}"
 
 
+STORE_JOBS, CLAIMS, STORE_FOLDER = "engine/store/jobs.c", "engine/store/claims.c", "sandbox/launcher/store_folder.c"
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
@@ -227,6 +236,27 @@ GUARDS = {
               "engine/queue/admission.c", "connections_count(queue, ticket->key) >= most", "0"),
         guard("unread replies", "test_replies.py::test_a_key_that_does_not_read_waits_and_others_do_not",
               "engine/queue/connections.c", "return is_first ||", "return true ||"),
+    ],
+    "What a key stores is its own, is bounded, and is not lost": [
+        guard("a job's key", stored("no_other_key_reaches_a_job"), STORE_JOBS,
+              'WHERE id = ?4 AND owner = " OWNER_OF_KEY', 'WHERE id = ?4"'),
+        guard("no list for strangers", stored("strangers_cannot_list_each_others_jobs"),
+              "fcgi/native/jobs.c", "http_is_anonymous(http)", "0"),
+        guard("a key's stored jobs", stored("a_key_is_bounded_by_count"), STORE_JOBS, ">= settings->max_stored_jobs", "< 0"),
+        guard("a key's stored results", stored("a_key_is_bounded_by_bytes_and_results_count"),
+              CLAIMS, "ended_bytes < key->settings.max_stored_mb * MIB &&", ""),
+        guard("the quota of stored jobs", "test_usage.py::test_stored_jobs_wait_for_the_quota_across_a_restart",
+              CLAIMS, "&ignored) == 0", "&ignored) <= 0"),
+        guard("the sync", recovery("a_power_cut_loses_no_job_and_changes_no_result"),
+              "engine/store/store.c", "synchronous = FULL", "synchronous = NORMAL"),
+        guard("the reserve", recovery("a_disk_that_another_fills_harms_no_accepted_job"),
+              "engine/store/reserve.c", "O_TRUNC |", ""),
+        guard("a job's attempts", recovery("a_job_that_kills_its_worker_runs_three_times_and_harms_no_other"),
+              CLAIMS, "< MAX_STRIKES - strikes", ">= 0"),
+        guard("a folder of the store's own", "test_store_file.py::test_a_folder_with_other_things_is_not_given_away",
+              STORE_FOLDER, "check_dedicated(listing, err) < 0", "0"),
+        guard("no link in the store's folder", "test_store_file.py::test_no_link_in_the_folder_is_followed",
+              STORE_FOLDER, "O_NOFOLLOW |", ""),
     ],
     "Callbacks go only where the operator allows, from a process with no privilege": [
         guard("a callback's host", callback("a_url_that_is_not_listed_is_refused"),
