@@ -67,7 +67,7 @@ def rate(server, share):
 def in_turns(*measures):
     """The median of each, over blocks that alternate."""
     rows = [[measure() for measure in measures] for _ in range(BLOCKS + 1)][1:]
-    return map(statistics.median, zip(*rows))
+    return map(statistics.median, zip(*rows, strict=True))
 
 
 def submit_ms(client):
@@ -107,9 +107,7 @@ def measure_waiting(count):
 
         bare.in_processes(submit_share, CLIENTS)
         assert server.ok(USAGE)["stored"]["queued"] == count
-        print(
-            f"| The pool's PSS with {count:,} waiting jobs | {pool_mib(server):.1f} MiB | {before:.1f} MiB | | 20 more |"
-        )
+        print(f"| PSS with {count:,} waiting jobs | {pool_mib(server):.1f} MiB | {before:.1f} MiB | | 20 more |")
 
 
 def fill(server, count):

@@ -82,7 +82,9 @@ def test_forms_and_the_query(server):
     path = "/submissions?wait=true&fields=stdout,cpu_time_limit,memory_limit"
     replies = [
         server.post(path, urlencode(fields).encode(), headers=FORM),
-        server.post(path, "".join([*parts, "--x--"]).encode(), headers={"Content-Type": "multipart/form-data; boundary=x"}),
+        server.post(
+            path, "".join([*parts, "--x--"]).encode(), headers={"Content-Type": "multipart/form-data; boundary=x"}
+        ),
         server.post(f"{path}&{urlencode(fields)}", None),
         server.post("/submissions", {**fields, "wait": "true", "fields": "stdout,cpu_time_limit,memory_limit"}),
     ]
@@ -182,7 +184,13 @@ def test_other_keys_see_nothing(node):
 
 def test_admin_routes_need_an_admin(node):
     plain = new_client(node)
-    for client, user, status in [(node, None, 200), (plain, node.key, 200), (plain, None, 403), (node, plain.key, 403), (node, "x", 403)]:
+    for client, user, status in [
+        (node, None, 200),
+        (plain, node.key, 200),
+        (plain, None, 403),
+        (node, plain.key, 403),
+        (node, "x", 403),
+    ]:
         headers = {"X-Auth-User": user} if user else {}
         assert client.get("/submissions", headers=headers).status == status
         assert client.request("DELETE", "/submissions/x", headers=headers).status == {200: 400, 403: 403}[status]
@@ -202,8 +210,14 @@ def test_listing_statistics_and_deleting(node):
     counts = client.ok("/statistics")
     days = counts["submissions"].pop("last_30_days")
     assert counts["submissions"] == {"total": 3, "today": 3 - sum(days.values())} and len(days) == 30
-    assert counts["languages"] == [{"language": done[0]["language"], "count": 2}, {"language": done[2]["language"], "count": 1}]
-    assert [(one["status"]["name"], one["count"]) for one in counts["statuses"]] == [("Accepted", 2), ("Runtime Error (NZEC)", 1)]
+    assert counts["languages"] == [
+        {"language": done[0]["language"], "count": 2},
+        {"language": done[2]["language"], "count": 1},
+    ]
+    assert [(one["status"]["name"], one["count"]) for one in counts["statuses"]] == [
+        ("Accepted", 2),
+        ("Runtime Error (NZEC)", 1),
+    ]
     assert counts["database"]["size_pretty"] == f"{counts['database']['size_in_bytes']} bytes"
 
     path = f"/submissions/{done[0]['token']}?fields=stdout"
@@ -304,7 +318,9 @@ def test_the_routes_that_describe_the_server(server):
 
 def test_the_extra_edition_has_ids_of_its_own(server):
     assert server.ok("/extra/about")["version"] == "1.13.1-extra"
-    assert answer(server.post("/extra/submissions", submission()), 422) == {"language_id": ["language with id 46 doesn't exist"]}
+    assert answer(server.post("/extra/submissions", submission()), 422) == {
+        "language_id": ["language with id 46 doesn't exist"]
+    }
     project = submission("", MULTI_FILE, additional_files=zipped({"run": "echo 42"}))
     token = answer(server.post("/extra/submissions?wait=true", project), 201)["token"]
     assert server.ok(f"/extra/submissions/{token}")["stdout"] == "42\n"

@@ -131,10 +131,14 @@ def test_words_are_split_as_bash_does(one_server):
     pieces = ["a", "é", " ", " ", "\t", "'", '"', "\\", "\\\n", "#", "''", "-x=1"]
     texts = ["".join(chance.choices(pieces, k=12)) + "z" for _ in range(70)]
     show = 'for word; do printf "[%s]" "$word"; done'
-    bashes = {text: subprocess.run(["bash", "-c", f"f() {{ {show}; }}; f {text}"], capture_output=True) for text in texts}
+    bashes = {
+        text: subprocess.run(["bash", "-c", f"f() {{ {show}; }}; f {text}"], capture_output=True) for text in texts
+    }
     valid = [text for text in texts if bashes[text].returncode == 0][:20]
     found = run_batch(one_server, [submission(show, command_line_arguments=text) for text in valid])
-    assert len(valid) == 20 and [one["stdout"] or "" for one in found] == [bashes[text].stdout.decode() for text in valid]
+    assert len(valid) == 20 and [one["stdout"] or "" for one in found] == [
+        bashes[text].stdout.decode() for text in valid
+    ]
 
     reply = run(one_server, show, command_line_arguments="$(id) `id`;a|b >c&\necho * ~ {a,b}")
     assert reply["stdout"] == "[(id)][idab][c][echo][*][~][{a,b}]"
@@ -190,6 +194,6 @@ def test_a_language_that_has_gone_by_its_turn_is_an_internal_error(start_server)
 @pytest.mark.all_languages
 def test_what_a_language_needs_raises_the_defaults(one_server):
     bundle_file("java")
-    source = 'public class Main { public static void main(String[] a) { System.out.print(a[0]); } }'
+    source = "public class Main { public static void main(String[] a) { System.out.print(a[0]); } }"
     reply = run(one_server, source, 62, command_line_arguments="42")
     assert (reply["status_id"], reply["stdout"]) == (3, "42"), json.dumps(reply)
