@@ -25,6 +25,8 @@ fuzz_sources = \
 	tests/fuzz/requests.c \
 	tests/fuzz/requirements.c \
 	tests/fuzz/rows.c \
+	tests/fuzz/stored.c \
+	tests/fuzz/stored.h \
 	tests/fuzz/stores.c \
 	tests/fuzz/targets.def \
 	tests/fuzz/templates.c \
@@ -38,6 +40,7 @@ fuzz_sources = \
 # Each has a WRAP in one of those files.
 fuzz_wraps = -Wl,--wrap=FCGX_Accept_r,--wrap=FCGX_Finish_r,--wrap=connect,--wrap=message_send \
 	-Wl,--wrap=randombytes_buf,--wrap=thread_start_detached,--wrap=job_run \
+	-Wl,--wrap=store_write,--wrap=check_not_cancelled,--wrap=signal_await \
 	-Wl,--wrap=curl_easy_getinfo,--wrap=curl_easy_perform,--wrap=run_pass_on,--wrap=poll \
 	-Wl,--wrap=getaddrinfo,--wrap=mmap,--wrap=popen,--wrap=pclose
 

@@ -4,15 +4,18 @@
  *   METHOD PATH[?QUERY] KEY [PARAMETER=VALUE]
  *   BODY
  *
- * The job of a session runs before the next GET, so that input can reach it first. */
+ * The job of a session runs before the next GET, so that input can reach it first. Stored
+ * jobs run after it, so that a poll sees them both before and after. */
 #include "tests/fuzz/client.h"
 
 #include "fcgi/fusion/fusion.h"
+#include "fcgi/judge0/judge0.h"
 #include "fcgi/native/native.h"
 #include "fcgi/piston/piston.h"
 #include "fcgi/routes.h"
 #include "lib/units.h"
 #include "lib/utf8.h"
+#include "tests/fuzz/stored.h"
 #include "tests/fuzz/worker.h"
 
 #define MAX_REQUESTS 4
@@ -64,7 +67,18 @@ static void check_events(struct bytes stream, struct arena *arena)
 	require(!strcmp(name, "event: result") || !strcmp(name, "event: error"));
 }
 
-static void check_json(const struct reply *reply, struct arena *arena)
+static bool is_judge0s(const char *path, struct arena *arena)
+{
+	size_t size = strlen(path);
+	path = arena_printf(arena, "%.*s", (int)size - (size && path[size - 1] == '/'), path);
+	const struct route *routes = route_table.routes;
+	for (size_t i = 0; i < route_table.count; i++)
+		if (path_matches(routes[i].path, path, &(struct path_params){ 0 }))
+			return routes[i].dialect == &judge0_dialect;
+	return false;
+}
+
+static void check_json(const struct reply *reply, const char *path, struct arena *arena)
 {
 	/* The brackets let a bare string through, which our parser would refuse. */
 	auto_json json_object *list = fuzz_json(
@@ -73,6 +87,9 @@ static void check_json(const struct reply *reply, struct arena *arena)
 	json_object *body = json_object_array_get_idx(list, 0);
 	json_object *reason = json_object_object_get(body, "message");
 	reason = reason ? reason : json_object_object_get(body, "detail");
+	if (is_judge0s(path, arena))
+		reason = reply->status == 422 ? body : json_object_object_get(body, "error");
+	require(reply->status != 422 || strstr(json_serialise(body).data, "\":["));
 	require(reply->status < 400 || (reason && *json_object_get_string(reason)));
 }
 
@@ -93,7 +110,7 @@ static void exchange(const struct client_request *request, struct arena *arena)
 		check_events(reply.body, arena);
 	else if (strstr(reply.type, "json") && reply.status != 204 &&
 		 strcmp(request->method, "HEAD") != 0)
-		check_json(&reply, arena);
+		check_json(&reply, request->path, arena);
 }
 
 /* Interactors get their program's time on top of their own, which the grace covers. */
@@ -148,10 +165,13 @@ static void fuzz_dialect(struct bytes input, const struct dialect *dialect)
 			worker_run_sessions();
 		if (!is_foreign(request->path, dialect))
 			exchange(request, &arena);
+		if (strcmp(request->method, "GET") == 0)
+			worker_run_stored_jobs();
 		all_tight &= strcmp(request->key, "tight") == 0;
 	}
 	worker_run_sessions();
-	worker_forget_sessions();
+	worker_run_stored_jobs();
+	worker_forget();
 	if (all_tight)
 		check_tight_limits();
 	struct admission_status queue = admission_status(server->engine.admission);
@@ -166,6 +186,11 @@ void fuzz_native(struct bytes input)
 void fuzz_piston(struct bytes input)
 {
 	fuzz_dialect(input, &piston_dialect);
+}
+
+void fuzz_judge0(struct bytes input)
+{
+	fuzz_dialect(input, &judge0_dialect);
 }
 
 void fuzz_fusion(struct bytes input)

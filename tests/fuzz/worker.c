@@ -1,5 +1,6 @@
 #include "tests/fuzz/worker.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 #include "engine/evals/store.h"
@@ -8,14 +9,17 @@
 #include "engine/session/table.h"
 #include "fcgi/http/access.h"
 #include "lib/files.h"
+#include "tests/fuzz/stored.h"
 
 #define MAX_SESSIONS 2
+#define ID_BYTES 16
 
 static struct sessions *sessions;
 static struct {
 	void *(*function)(void *), *argument;
 } waiting[MAX_SESSIONS];
 static size_t waiting_count;
+static unsigned ids_made;
 
 static void write_bundle(int folder, const char *name)
 {
@@ -52,19 +56,21 @@ static void set_all(struct buffer *keys, const char *names, int value)
 static int open_keys(void)
 {
 	auto_buffer struct buffer keys = { 0 };
-	buffer_append_text(&keys, "[plain]\nadmin = true\n"
+	buffer_append_text(&keys, "[plain]\nadmin = true\njudge0_allow_delete = true\n"
 				  "[scripticx]\nprofile = scripticx\nsession_start_rate = none\n"
 				  "[tight]\ndisabled_languages = c, php\nversion_map = py@2=0\n");
 	set_all(&keys,
 		"max_compile_timeout_ms max_run_timeout_ms checker_timeout_ms session_cpu_ms "
-		"piston_max_compile_timeout_ms piston_max_run_timeout_ms fusion_max_timeout_ms",
+		"piston_max_compile_timeout_ms piston_max_run_timeout_ms fusion_max_timeout_ms "
+		"judge0_max_cpu_ms judge0_max_extra_ms",
 		TIGHT_CPU_MS);
 	set_all(&keys,
-		"max_compile_memory_kb max_run_memory_kb checker_memory_kb fusion_max_memory_kb",
+		"max_compile_memory_kb max_run_memory_kb checker_memory_kb fusion_max_memory_kb "
+		"judge0_max_memory_kb",
 		TIGHT_MEMORY_KB);
 	set_all(&keys, "piston_compile_memory_bytes piston_run_memory_bytes",
 		TIGHT_MEMORY_KB * 1000);
-	set_all(&keys, "max_files max_args max_tests", TIGHT_ITEMS);
+	set_all(&keys, "max_files max_args max_tests max_stored_jobs", TIGHT_ITEMS);
 	set_all(&keys,
 		"max_output_bytes max_tests_output_bytes piston_output_bytes session_output_bytes "
 		"fusion_output_bytes",
@@ -99,7 +105,9 @@ static const struct settings *pool_settings(void)
 {
 	static struct settings settings;
 	settings_defaults(&settings);
-	settings.max_running = 1;
+	settings.max_running = settings.processes = 1;
+	settings.judge0_max_runs = 3;
+	settings.callback_hosts = "127.0.0.1"; /* nothing sends them */
 	settings.max_sessions = MAX_SESSIONS;
 	settings.panic_memory_mb = settings.rate = 0;
 	settings.compile_cache = false;
@@ -127,6 +135,7 @@ struct server *worker_get(void)
 	sessions = server.engine.sessions =
 		sessions_open(server.engine.shared_dir, MAX_SESSIONS, &err);
 	server.datasets_dir = open_datasets();
+	worker_open_store(&server);
 	return &server;
 }
 
@@ -137,8 +146,10 @@ void worker_run_sessions(void)
 	waiting_count = 0;
 }
 
-void worker_forget_sessions(void)
+void worker_forget(void)
 {
+	worker_empty_store();
+	ids_made = 0;
 	for (size_t i = 0; i < MAX_SESSIONS; i++) {
 		require(!sessions->table->slots[i].owner);
 		sessions->table->slots[i].used = false;
@@ -177,4 +188,6 @@ WRAP(int, job_run, struct caller *caller, const struct job *job,
 WRAP(void, randombytes_buf, void *data, size_t size)
 {
 	memset(data, 0x11, size);
+	if (size == ID_BYTES)
+		memcpy(data, &(uint32_t){ htobe32(ids_made++) }, sizeof(uint32_t));
 }

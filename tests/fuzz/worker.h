@@ -13,6 +13,7 @@
 struct server *worker_get(void);
 /* Runs the jobs of the sessions that were started since the last call. */
 void worker_run_sessions(void);
-void worker_forget_sessions(void);
-/* Random bytes are all 0x11, so that an input can know a token. */
+/* Forgets the sessions and the stored jobs, all of which must have ended. */
+void worker_forget(void);
+/* Random bytes are all 0x11, so that an input can know a token. A job's id starts with a count. */
 #define WORKER_SESSION "node.111111111111111111111111111111111111111111111111"

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 import pytest
-from harness import BUILD, ROOT, Server, bundle_file
+from harness import BUILD, ROOT, Server, bundle_file, wait_until
 from routes import ROUTES
 
 TOOLS = Path(os.environ.get("SQUASHBOX_TEST_API") or BUILD / "api") / "bin"
@@ -16,7 +16,13 @@ DOCUMENT = json.loads((ROOT / "web/openapi.json").read_text())
 OPERATIONS = {
     (method.upper(), path): operation for path, item in DOCUMENT["paths"].items() for method, operation in item.items()
 }
-RUNNERS = ["/api/v1/execute", "/api/v2/execute", "/run_code", "/submit"]
+SUBMITTERS = ["/submissions", "/submissions/batch", "/extra/submissions", "/extra/submissions/batch"]
+# The status with which each takes a job.
+RUNNERS = {
+    **dict.fromkeys(["/api/v1/execute", "/api/v2/execute", "/run_code", "/submit"], 200),
+    **dict.fromkeys(SUBMITTERS, 201),
+    "/api/v1/jobs": 202,
+}
 
 
 def run_tool(name, *arguments, **options):
@@ -63,7 +69,7 @@ def has_succeeded(reply):
     [
         pytest.param(path, marks=[pytest.mark.all_languages] if path == "/run_jupyter" else [])
         for method, path in OPERATIONS
-        if method == "POST" and examples(path)
+        if method == "POST" and examples(path) and RUNNERS.get(path, 200) == 200
     ],
 )
 def test_the_examples_succeed(one_server, path):
@@ -75,6 +81,20 @@ def test_the_examples_succeed(one_server, path):
         assert reply and (isinstance(reply, list) or has_succeeded(reply)), reply
         if "token" in reply:
             headers = {"X-ScripticX-Session": reply["token"]}
+
+
+def test_the_examples_of_stored_jobs_succeed(one_server):
+    (job,) = examples("/api/v1/jobs")
+    made = one_server.post("/api/v1/jobs", job).json
+    assert one_server.ok(f"/api/v1/jobs/{made['id']}?wait=60")["result"]["verdict"] == "ok"
+
+
+@pytest.mark.parametrize("path", SUBMITTERS)
+def test_the_examples_of_submissions_succeed(one_server, path):
+    (example,) = examples(path)
+    made = one_server.post(path, example).json
+    poll = f"{path.removesuffix('/batch')}/{(made[0] if path.endswith('/batch') else made)['token']}"
+    assert wait_until(lambda: (status := one_server.ok(poll)["status"]["id"]) > 2 and status) == 3
 
 
 @pytest.fixture
@@ -97,9 +117,9 @@ def run_schemathesis(server, folder, *options):
     calls = [json.loads(line) for line in (folder / "calls").read_text().splitlines()]
     assert {tuple(call["operation"].split()) for call in calls} >= OPERATIONS.keys()
     assert any(call["is_stream"] for call in calls)
-    for path in RUNNERS:
+    for path, taken in RUNNERS.items():
         statuses = [call["status"] for call in calls if call["operation"] == f"POST {path}" and call["is_valid"]]
-        assert statuses.count(200) > len(statuses) / 2, (path, statuses)
+        assert statuses.count(taken) > len(statuses) / 2, (path, statuses)
     assert "level=error" not in server.log()
 
 

@@ -1,9 +1,11 @@
 """Schemathesis loads this for test_openapi.py. It makes the file stricter, and the requests fit to run."""
 
 import base64
+import io
 import json
 import os
 import re
+import zipfile
 import zlib
 
 import schemathesis
@@ -90,8 +92,31 @@ def obey_dataset(body, path):
     (body["config"].get("extra") or {}).pop("k", None)
 
 
+def zipped_script():
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as writer:
+        writer.writestr("run", "echo 42")
+    return base64.b64encode(archive.getvalue()).decode()
+
+
+def obey_judge0(submission, path):
+    """The Extra CE of these bundles has only the multi-file program."""
+    is_extra = path.startswith("/extra/")
+    submission["language_id"] = 89 if is_extra else 46
+    submission["source_code"] = None if is_extra else f"echo 42 #{submission.get('source_code')!r}"
+    submission["additional_files"] = zipped_script()
+    submission["command_line_arguments"] = re.sub("[\0'\"]", "", submission.get("command_line_arguments") or "")
+    for field in list(submission):
+        if field.startswith("enable_") or field in ("compiler_options", "callback_url"):
+            del submission[field]
+
+
 def obey(body, path):
-    if path == "/api/v1/execute":
+    if "/submissions" in path:
+        for submission in body["submissions"] if path.endswith("/batch") else [body]:
+            obey_judge0(submission, path)
+    elif path in ("/api/v1/execute", "/api/v1/jobs"):
+        body.pop("callback_url", None)
         obey_native(body)
     elif path.endswith("/execute") or body.get("action") == "start":
         body.pop("mode", None)
@@ -130,6 +155,9 @@ def before_call(_, case, options):
     if is_valid:
         obey(body, case.path)
         obedient.add(case.id)
+        # The bodies are plain text, and chance would neither name a field nor keep a key to one body.
+        case.query = {name: value for name, value in (case.query or {}).items() if name == "wait"}
+        case.headers.pop("Idempotency-Key", None)
     case.body = body
     if lot % 2:
         case.headers["Accept"] = "text/event-stream"
