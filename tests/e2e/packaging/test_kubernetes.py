@@ -1,7 +1,9 @@
 """What packaging/kubernetes says, run as processes, and with --slow in the image. cluster.py is the stand-in."""
 
 import copy
+import os
 import re
+import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -10,12 +12,15 @@ import pytest
 from cluster import MANIFESTS, Cluster, Processes, read_objects
 from command_line import Home
 from harness import EXECUTE, ROOT, Client, bundle_file, program, stdout, wait_until
+from host import descendants, named
 from images import Containers
+from jobs_api import JOBS, look, output, post, submit
 from piston_api import SESSION, Session
 from sites import assert_streams
-from steady_load import await_more, jobs_done, load
+from steady_load import assert_stored_once, await_more, jobs_done, load, stored_ids, submissions
 
 ECHO = "read line; echo got $line"
+NAMES = ("squashbox-0", "squashbox-1")
 
 
 def key_files(home):
@@ -109,13 +114,75 @@ def test_a_job_runs_through_the_router_and_needs_a_key(cluster):
     assert_streams(cluster.client, *replicas(cluster))
 
 
-def test_a_session_reaches_its_pod_even_one_that_is_added_later(cluster):
+def polls_of_new_jobs(client, name):
+    """The paths and headers that ask for a job and a Judge0 submission, which it stores on that pod."""
+    headers = {"X-Squashbox-Node": name}
+    job = submit(client, ":", headers)
+    token = client.post("/submissions", {"language_id": 46, "source_code": ":"}, headers=headers).json["token"]
+    assert job.startswith(name + ".")
+    paths = [f"{JOBS}/{job}", f"/submissions/{token}", f"/extra/submissions/{token}/"]
+    paths.append(f"/submissions/batch?tokens={token}%2C{token}")
+    return [*((path, {}) for path in paths), ("/submissions/batch", {"tokens": token})]
+
+
+def test_sessions_and_stored_jobs_reach_their_pod_even_one_that_is_added_later(cluster):
+    client = cluster.client
+    jobs = [submit(client, ":", {"Idempotency-Key": key}) for key in "abcdefgh"]
+    assert {job.partition(".")[0] for job in jobs} == set(NAMES)
     added = cluster.start_replica(12).await_ready()
+    polls = {}
     for pod in replicas(cluster):
         with session_on(cluster, pod) as session:
             assert_echoes(session)
+        polls[pod] = polls_of_new_jobs(client, pod.name)
+        assert {client.get(path, headers=headers).status for path, headers in polls[pod] * 3} == {200}
+    assert [submit(client, ":", {"Idempotency-Key": key}) for key in "abcdefgh"] == jobs
     added.terminate()
     assert added.wait() == [0, 0]
+    wait_until(lambda: client.get(polls[added][0][0]).status == 503, "the pod to be missed")
+    assert {client.get(path, headers=headers).status for path, headers in polls[added]} == {503}
+    assert post(client, ":", {"X-Squashbox-Node": added.name}).status == 503
+    assert client.get(JOBS, headers={"X-Squashbox-Node": "squashbox-0.other"}).status == 400
+
+
+@pytest.mark.slow
+def test_a_keys_judge0_submissions_can_be_kept_on_one_pod(cluster):
+    def restart_router(by_key):
+        router = pod_named(cluster, "router")
+        router.terminate()
+        router.wait()
+        cluster.env["JUDGE0_BY_KEY"] = by_key
+        cluster.start_router().await_ready()
+
+    def poll_together():
+        replies = [cluster.client.post("/submissions", {"language_id": 46, "source_code": ":"}) for _ in range(20)]
+        return cluster.client.get(
+            "/submissions/batch?tokens=" + ",".join(each.json["token"] for each in replies)
+        ).status
+
+    wait_until(lambda: poll_together() == 400, "submissions on both pods")
+    restart_router("true")
+    try:
+        assert poll_together() == 200
+    finally:
+        restart_router("false")
+
+
+@pytest.mark.slow
+def test_a_submission_whose_pod_fails_is_not_stored_on_another(cluster):
+    if not isinstance(cluster.runtime, Processes):
+        pytest.skip("a container's processes are not among the test's own")
+
+    def fail(name):
+        pod = pod_named(cluster, name)
+        for pid in named("nginx", descendants(pod.processes[0].pid)):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        pod.terminate()
+        pod.wait()
+        cluster.start_replica(NAMES.index(name)).await_ready()
+
+    assert_stored_once(cluster.client, NAMES, fail)
 
 
 @pytest.mark.parametrize(
@@ -128,18 +195,31 @@ def test_a_session_that_no_pod_has_is_not_found(cluster, token):
 def test_a_drain_under_load_loses_no_job_and_no_session_though_dns_lags(cluster):
     leaving = pod_named(cluster, "squashbox-1")
     cluster.stale_pods = replicas(cluster)
-    with session_on(cluster, leaving) as session, load(cluster.client) as outcomes:
+    job = submit(cluster.client, "echo kept", {"X-Squashbox-Node": leaving.name})
+    earlier = stored_ids(cluster.client, NAMES)
+    with (
+        session_on(cluster, leaving) as session,
+        load(cluster.client) as outcomes,
+        submissions(cluster.client) as accepted,
+    ):
         before = jobs_done(leaving)
         wait_until(lambda: jobs_done(leaving) > before, "the pod to get jobs")
         leaving.terminate()
         wait_until(lambda: not leaving.probe("readinessProbe"), "the pod to be unready")
         await_more(outcomes)
         assert leaving.probe("livenessProbe")
+        assert look(cluster.client, job)["id"] == job
         assert_echoes(session)
         assert leaving.wait() == [0, 0]
         await_more(outcomes)
     assert set(outcomes) == {"ok"}
     assert session.get().status == 404
+    assert cluster.client.get(f"{JOBS}/{job}").status == 503
+
+    cluster.start_replica(1).await_ready()
+    wait_until(lambda: cluster.client.get(f"{JOBS}/{job}").status != 503, "the router to find the new pod")
+    assert output(cluster.client, job) == "kept\n"
+    assert accepted and stored_ids(cluster.client, NAMES) == sorted(earlier + accepted, key=str)
 
 
 def test_a_router_that_leaves_delivers_the_replies_that_it_owes(cluster):

@@ -22,7 +22,7 @@ API_SERVER = """kube-apiserver --etcd-servers=http://127.0.0.1:2379 --bind-addre
     --authorization-mode=RBAC --allow-privileged --service-account-issuer=https://127.0.0.1
     --service-account-key-file=certificate.pem --service-account-signing-key-file=key.pem"""
 CONTROLLERS = """kube-controller-manager --kubeconfig=kubeconfig --secure-port=0 --leader-elect=false
-    --controllers=statefulset,deployment,replicaset,job,serviceaccount,endpointslice"""
+    --controllers=statefulset,deployment,replicaset,job,serviceaccount,endpointslice,garbagecollector"""
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +121,33 @@ def test_the_autoscaler_is_accepted_and_owns_the_number_of_replicas(kubectl, app
     assert objects["PodMonitor"]["metadata"]["namespace"] == "squashbox"  # Its schema is the Prometheus Operator's.
     (tmp_path / "autoscaler.json").write_text(json.dumps(objects["HorizontalPodAutoscaler"]))
     run(*kubectl, "apply", "--validate=strict", "--warnings-as-errors", "--filename", tmp_path / "autoscaler.json")
+
+
+def test_each_pod_has_a_claim_that_outlives_it(kubectl, applied):
+    claims = {each["metadata"]["name"]: each["metadata"] for each in listed(kubectl, "persistentvolumeclaims")}
+    assert not any(claims[f"store-squashbox-{number}"].get("ownerReferences") for number in (0, 1))
+
+
+def test_a_pool_that_has_no_store_is_upgraded_as_the_manual_says(kubectl, applied, tmp_path):
+    def has_store():
+        pods = listed(kubectl, "pods", "--selector=app.kubernetes.io/component=pool")
+        return [any(volume["name"] == "store" for volume in pod["spec"]["volumes"]) for pod in pods]
+
+    (earlier,) = (
+        each for each in yaml.safe_load_all(run(*kubectl, "kustomize", MANIFESTS)) if each["kind"] == "StatefulSet"
+    )
+    del earlier["spec"]["volumeClaimTemplates"]
+    assert earlier["spec"]["template"]["spec"]["containers"][0]["volumeMounts"].pop()["name"] == "store"
+    (tmp_path / "earlier.json").write_text(json.dumps(earlier))
+    run(*kubectl, "delete", "statefulset", "squashbox")
+    run(*kubectl, "delete", "pod", "squashbox-0", "squashbox-1", "--force", "--ignore-not-found")
+    run(*kubectl, "apply", "--filename", tmp_path / "earlier.json")
+    wait_until(lambda: has_store() == [False, False], "the earlier pods")
+
+    assert "Forbidden" in run_unchecked(*kubectl, "apply", "--kustomize", MANIFESTS).stdout
+    run(*kubectl, "delete", "statefulset", "squashbox", "--cascade=orphan")
+    run(*kubectl, "apply", "--kustomize", MANIFESTS)
+    assert has_store() == [False, False]
+    for number, expected in (0, [True, False]), (1, [True, True]):
+        run(*kubectl, "delete", "pod", f"squashbox-{number}", "--wait=false")
+        wait_until(lambda expected=expected: has_store() == expected, "the pod to be made again")

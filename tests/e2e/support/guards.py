@@ -68,6 +68,7 @@ MISSING_LAYER = "test_safe_start.py::test_a_missing_layer_stops_the_start"
 LOOPBACK = "test_safe_start.py::test_only_loopback_is_listened_on"
 HOSTS, SENDER = "lib/config/callback_hosts.c", callback("the_sender_has_no_privilege_and_no_token")
 DELIVERY, PARENT_OF_SENDER = (f"cli/callbacks/{name}.c" for name in ("delivery", "parent"))
+WEB_KEYS = "test_webserver_keys.py::test_"
 # A name that ends in .c is a unit test's.
 BOUNDARY = "test_boundary.c"
 CALLBACK_HOSTS = "test_callback_hosts.c"
@@ -294,6 +295,30 @@ GUARDS = {
               "(devices_create(POOL_DEVICES_DIR, false, err), 0) ||"),
         guard("the web server's secret", IDENTITY, "fcgi/http/dispatch.c", "!access_has_secret(http)", "0"),
         guard("a key's name", IDENTITY, "fcgi/http/dispatch.c", "if (!key)", "if (!key && !(key = keys->first))"),
+    ],
+    "The web servers know who is calling, and a balancer stores nothing twice": [
+        guard("a wrong Judge0 token is not anonymous",
+              f"{WEB_KEYS}an_unknown_token_is_anonymous_except_on_judge0s_routes[nginx]",
+              "nginx/keys.conf", "(?: |[^ ]+ $)", ""),
+        guard("an unknown user is marked", f"{WEB_KEYS}the_user_is_named_but_is_no_key[nginx]",
+              "nginx/keys.conf", '"~." -;', ""),
+        guard("no token in the pool's headers", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
+              "nginx/pool.conf", 'fastcgi_param HTTP_X_AUTH_USER "" if_not_empty;', ""),
+        guard("no token in the pool's query", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
+              "nginx/pool.conf", "$@ID@_query", "$query_string"),
+        guard("anonymous polls are counted", f"{WEB_KEYS}nginx_counts_anonymous_polls_by_address_alone",
+              "nginx/http.conf", "+anonymous address;", "+anonymous none;"),
+        guard("only a poll is free", f"{WEB_KEYS}nginx_counts_no_poll_of_a_real_key",
+              "cli/webserver/paths.c", 'route->method ? route->method : "[^ ]+"', '"[^ ]+"'),
+        guard("a site keeps its /about",
+              f"{WEB_KEYS}a_shared_root_gives_up_judge0s_routes_only_when_asked[nginx-False]",
+              "cli/webserver/paths.c", "with_judge0 || !is_judge0(route)", "1"),
+        guard("a node owns up to a lost reply",
+              f"{WEB_KEYS}a_balancer_is_told_if_the_pool_may_have_stored_a_submission[nginx]",
+              "nginx/server.conf", "return 502;", "return 503;"),
+        guard("a submission is sent once",
+              "test_nodes_routing.py::test_a_submission_that_a_node_may_have_is_not_sent_again[nginx]",
+              "nginx/balancer.conf", "proxy_next_upstream http_503", "proxy_next_upstream error http_503"),
     ],
     "There is no default secret, and it listens on loopback": [
         guard("random secrets", "test_safe_start.py::test_no_two_instances_share_a_secret_or_a_key",

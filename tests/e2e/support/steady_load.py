@@ -2,9 +2,10 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from harness import EXECUTE, program, wait_until
+from jobs_api import JOBS, post
 
 CLIENTS = 6
 
@@ -37,6 +38,51 @@ def load(balancer):
             stopping.set()
         for client in clients:
             client.result()
+
+
+@contextmanager
+def submissions(balancer):
+    """Keeps storing jobs. Gives a list that gains the id of each, or else its HTTP status."""
+    outcomes, stopping = [], threading.Event()
+
+    def send_jobs():
+        while not stopping.wait(0.05):
+            reply = post(balancer, ":", stdin="." * 20000)
+            outcomes.append(reply.json.get("id", reply.status))
+
+    with ThreadPoolExecutor(1) as pool:
+        client = pool.submit(send_jobs)
+        try:
+            yield outcomes
+        finally:
+            stopping.set()
+        client.result()
+
+
+def stored_ids(balancer, names):
+    """Those of all the nodes with these names, sorted."""
+    pages = (balancer.ok(JOBS + "?limit=1000", headers={"X-Squashbox-Node": name}) for name in names)
+    return sorted(job["id"] for page in pages for job in page["jobs"])
+
+
+def assert_stored_once(balancer, names, fail):
+    """Calls `fail` with the name of a node that has stored a submission and not yet answered. It brings that back."""
+
+    def counts():
+        replies = [
+            balancer.get("/statistics?invalidate_cache=true", headers={"X-Squashbox-Node": name}) for name in names
+        ]
+        return all(reply.status == 200 for reply in replies) and [
+            reply.json["submissions"]["total"] for reply in replies
+        ]
+
+    before = wait_until(counts)
+    request = {"language_id": 46, "source_code": "sleep 8"}
+    with closing(balancer.send("POST", "/submissions?wait=true", request)) as connection:
+        after = wait_until(lambda: (now := counts()) != before and now, "a node to store it")
+        fail(*(name for name, old, new in zip(names, before, after, strict=True) if old != new))
+        assert connection.getresponse().status == 502
+    assert wait_until(counts) == after
 
 
 def await_more(outcomes, count=2 * CLIENTS):

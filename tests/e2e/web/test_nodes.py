@@ -7,10 +7,11 @@ from contextlib import ExitStack, suppress
 
 import pytest
 from harness import EXECUTE, SLOWDOWN, Server, at_once, stdout, wait_until
-from host import descendants
+from host import descendants, launchers, worker_of
+from jobs_api import JOBS, output, post, submit
 from piston_api import Session
 from sites import Site, assert_streams, listens, open_post, read_reply
-from steady_load import CLIENTS, await_more, jobs_done, load
+from steady_load import CLIENTS, assert_stored_once, await_more, jobs_done, load, stored_ids, submissions
 
 NAMES = ("one", "two", "three")
 
@@ -96,11 +97,14 @@ def test_jobs_go_round_a_node_that_has_just_died(cluster):
 
 def test_draining_a_node_loses_nothing(cluster):
     balancer, nodes = cluster
-    with load(balancer) as outcomes:
+    earlier = stored_ids(balancer, NAMES)
+    with load(balancer) as outcomes, submissions(balancer) as accepted:
         await_more(outcomes, CLIENTS)
         assert nodes[1].stop() == 0
         await_more(outcomes)
     assert set(outcomes) == {"ok"}
+    nodes[1].start()
+    assert accepted and stored_ids(balancer, NAMES) == sorted(earlier + accepted, key=str)
 
 
 def test_killing_a_node_loses_only_the_jobs_that_it_had(cluster):
@@ -112,3 +116,44 @@ def test_killing_a_node_loses_only_the_jobs_that_it_had(cluster):
     lost = [outcome for outcome in outcomes if outcome != "ok"]
     assert set(lost) <= {"internal_error", 500, 503}
     assert len(lost) <= CLIENTS
+
+
+def test_stored_jobs_and_judge0s_tokens_lead_to_their_node(cluster):
+    balancer, nodes = cluster
+    tokens = []
+    for node, name in zip(nodes, NAMES, strict=True):
+        assert output(balancer, submit(node, f"echo {name}")) == name + "\n"
+        tokens.append(node.post("/submissions", {"language_id": 46, "source_code": ":"}).json["token"])
+        assert balancer.ok(f"/submissions/{tokens[-1]}")["token"] == tokens[-1]
+        assert balancer.ok(f"/submissions/batch?tokens={tokens[-1]}")["submissions"][0]["token"] == tokens[-1]
+    reply = balancer.get("/submissions/batch?tokens=" + ",".join(tokens))
+    assert reply.status == 400 and "node" in reply.json["error"]
+
+
+def test_a_job_waits_for_its_node_and_is_stored_once(cluster):
+    balancer, nodes = cluster
+    retry = {"Idempotency-Key": "first"}
+    job = submit(balancer, "sleep 0.3; echo done", retry)
+    node = nodes[NAMES.index(job.partition(".")[0])]
+    power_off(node)
+    assert balancer.get(f"{JOBS}/{job}").status == post(balancer, "sleep 0.3; echo done", retry).status == 503
+    node.start()
+    assert submit(balancer, "sleep 0.3; echo done", retry) == job
+    assert output(balancer, job) == "done\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("victim", ["node", "worker"])
+def test_a_submission_whose_node_dies_is_not_stored_on_another(cluster, victim):
+    balancer, nodes = cluster
+
+    def fail(name):
+        node = nodes[NAMES.index(name)]
+        if victim == "node":
+            power_off(node)
+            node.start()
+        else:
+            os.kill(worker_of(*launchers(node)), signal.SIGKILL)
+            wait_until(node.answers, "a new worker")
+
+    assert_stored_once(balancer, NAMES, fail)

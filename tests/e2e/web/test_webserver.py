@@ -60,6 +60,11 @@ def test_cors_covers_the_web_servers_refusals(webserver, start_server, allowed, 
     for method, expected in (("OPTIONS", 204), ("POST", 401)):
         reply = server.request(method, EXECUTE, key=None, headers={"Origin": ORIGIN})
         assert (reply.status, reply.headers.get_all("Access-Control-Allow-Origin")) == (expected, [sent])
+    asked = {"Access-Control-Request-Method": "DELETE", "Access-Control-Request-Headers": "x-auth-token, x-auth-user"}
+    for path in ("/api/v1/jobs/one.0f", "/submissions/0f"):
+        reply = server.request("OPTIONS", path, key=None, headers={"Origin": ORIGIN, **asked})
+        assert reply.status == 204 and "DELETE" in reply.headers["Access-Control-Allow-Methods"]
+        assert reply.headers["Access-Control-Allow-Headers"] == asked["Access-Control-Request-Headers"]
     reply = server.get("/health", key=None, headers={"Origin": "https://appxexample"})
     assert reply.headers["Access-Control-Allow-Origin"] == other
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from harness import EXECUTE, ROOT, Client, Server, free_port, program, stdout, wait_until
 from host import descendants
+from jobs_api import JOBS, USAGE, submit
 from routes import ROUTES
 from sites import Site, assert_serves_page, assert_streams, listens, make_certificate, replace
 
@@ -201,6 +202,13 @@ def test_a_pool_that_is_down_gives_503_and_logs_no_key(host):
 
 def test_events_are_not_held_back(host):
     assert_streams(host.client("/one"), host.pools["/one"])
+
+
+def test_a_poll_is_held_until_its_job_ends_at_a_shared_root(host):
+    client = host.client("")
+    job = submit(client, "sleep 0.3; echo done")
+    assert stdout(client.ok(f"{JOBS}/{job}?wait=30")["result"]) == "done\n"
+    assert job in [each["id"] for each in client.ok(JOBS)["jobs"]] and client.get(USAGE).status == 200
 
 
 def test_tls(host):
