@@ -144,7 +144,7 @@ class Checker(BaseHTTPRequestHandler):
 
     def do_GET(self):
         answers = {"Bearer good": (200, "test"), "Bearer nameless": (200, None), "Bearer gone": (200, "gone")}
-        code, name = answers.get(self.headers["Authorization"], (401, "test"))
+        code, name = answers.get(self.headers["Authorization"] or self.headers["X-Auth-Token"], (401, "test"))
         self.send_response(code if self.path == "/check" else 404)
         if name:
             self.send_header("X-Squashbox-Key", name)
@@ -163,6 +163,10 @@ def test_forward_authentication_names_a_key(webserver, start_server):
             result = server.with_key("good").execute("bash", "wc -c", stdin="x" * 2_000_000 + "\n")
             assert result["run"]["stdout"] == "2000001\n"
             assert server.get(LANGUAGES + "?a=b", key="good").status == 200
+            for path in (LANGUAGES, "/languages"):
+                assert server.get(path, key="good", headers={"X-Auth-Token": "unrelated"}).status == 200
+                for token, status in ("Bearer good", 200), (server.key, 200), ("bad", 401):
+                    assert server.get(path, key=None, headers={"X-Auth-Token": token}).status == status
             chunks = [b'{"language": "bash", "files": [{"content": ":"}]}', b" " * 9000]
             for key, status in ("good", 200), ("bad", 401):
                 assert server.post("/api/v1/execute", iter(chunks), key=key).status == status

@@ -153,7 +153,7 @@ class Site(Client):
             site = f"bind 127.0.0.1\nimport {keys}/caddy-site.conf\nrespond 404"
             self.file.write_text(f"{{\nadmin off\nauto_https off\n}}\n:{self.port} {{\n{site}\n}}\n")
 
-    def write_balancer(self, nodes, judge0_by_key=False):
+    def write_balancer(self, nodes, judge0_by_key=False, debug=False):
         shipped = (
             ROOT / ("nginx/balancer.conf" if self.webserver == "nginx" else "caddy/balancer.Caddyfile")
         ).read_text()
@@ -166,6 +166,7 @@ class Site(Client):
         if self.webserver == "nginx":
             self.write_nginx(shipped)
         else:
+            shipped = replace(shipped, "log {", "log {\nlevel DEBUG") if debug else shipped
             self.file.write_text(replace(shipped, "admin off", "admin off\n\tauto_https off"))
 
     def __enter__(self):

@@ -183,3 +183,12 @@ def test_a_keys_judge0_submissions_can_be_kept_on_one_node(webserver):
         for method, path, headers in requests_for("two"):
             assert balancer.request(method, path, b"", headers).json["node"] == "two"
         assert not any("X-Squashbox-Hashed" in request for request in taken(balancer))
+
+
+def test_caddys_log_has_no_token_even_with_debug():
+    with balancer_of("caddy", debug=True) as balancer:
+        balancer.nodes[0].__exit__()
+        headers = {"X-Squashbox-Node": "one", "X-Auth-Token": "secret"}
+        assert balancer.get("/about?X-Auth-Token=secret&X-Auth-User=secret&a=seen", headers=headers).status == 503
+        wait_until(lambda: "a=seen" in balancer.log(), "the error")
+        assert "secret" not in balancer.log()
