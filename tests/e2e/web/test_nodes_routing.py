@@ -83,6 +83,7 @@ def requests_for(name):
         *(("GET", "/submissions/" + batch, {}) for batch in batches),
         ("GET", "/submissions/batch?tokens=" + token.replace("-", "%2D"), {}),
         ("GET", "/extra/submissions/batch", {"tokens": tokens}),
+        ("GET", "/submissions/batch?tokens=" + token_of("one"), {"tokens": token}),
         ("GET", job, {"X-Squashbox-Node": "two"}),
         *((method, JOBS, {"X-Squashbox-Node": name, "Idempotency-Key": "a"}) for method in ("GET", "POST")),
         ("GET", "/api/v1/usage", {"X-Squashbox-Node": name}),
@@ -103,7 +104,7 @@ def node_of(balancer, path, **headers):
 
 def test_these_tests_know_every_route_that_stores_a_job():
     posts = {route.path for route in ROUTES if route.method == "POST"}
-    assert {path for path in posts if "jobs" in path or "submissions" in path} <= set(SUBMISSIONS)
+    assert {path for path in posts if "jobs" in path or "submissions" in path} == set(SUBMISSIONS)
 
 
 def test_a_request_reaches_the_node_that_it_names_or_none(balancer):
@@ -140,6 +141,8 @@ def test_a_submission_goes_round_nodes_that_are_down(balancer):
         node.__exit__()
     for path in SUBMISSIONS:
         assert balancer.ok(path, BODY) == {"node": "three", "size": len(json.dumps(BODY))}
+    # Judge0's API has no such header.
+    assert {node_of(balancer, "/submissions", Idempotency_Key=key) for key in "abcdef"} == {"three"}
 
 
 def test_nginx_sends_a_refused_submission_on_and_blames_no_node():
