@@ -245,6 +245,9 @@ static void fill_instance(struct template_values *values, enum webserver_kind ki
 			   0);
 	buffer_printf(template_value(values, "ID"), "squashbox_%s",
 		      sodium_bin2hex(hex, sizeof hex, hash, sizeof hex / 2));
+	/* nginx's default variables_hash cannot put two names of over 14 letters in one bucket, and
+	 * warns when there are many such. */
+	buffer_printf(template_value(values, "SHORT_ID"), "s%s", hex);
 	buffer_append_text(template_value(values, "SECRET"), store->secret);
 	append_path(template_value(values, "SOCKET"), kind, seen_run_dir, POOL_SOCKET_FILE);
 	append_path(template_value(values, "PAGE_DIR"), kind, seen_run_dir, PAGE_FOLDER);

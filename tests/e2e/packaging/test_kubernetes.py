@@ -120,7 +120,7 @@ def polls_of_new_jobs(client, name):
     job = submit(client, ":", headers)
     token = client.post("/submissions", {"language_id": 46, "source_code": ":"}, headers=headers).json["token"]
     assert job.startswith(name + ".")
-    paths = [f"{JOBS}/{job}", f"/submissions/{token}", f"/extra/submissions/{token}/"]
+    paths = [f"{JOBS}/{job}", f"/submissions/{token}", f"/submissions/{token}/"]
     paths.append(f"/submissions/batch?tokens={token}%2C{token}")
     return [*((path, {}) for path in paths), ("/submissions/batch", {"tokens": token})]
 

@@ -305,7 +305,7 @@ GUARDS = {
         guard("no token in the pool's headers", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
               "nginx/pool.conf", 'fastcgi_param HTTP_X_AUTH_USER "" if_not_empty;', ""),
         guard("no token in the pool's query", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
-              "nginx/pool.conf", "$@ID@_query", "$query_string"),
+              "nginx/pool.conf", "$@SHORT_ID@query", "$query_string"),
         guard("anonymous polls are counted", f"{WEB_KEYS}nginx_counts_anonymous_polls_by_address_alone",
               "nginx/http.conf", "+anonymous address;", "+anonymous none;"),
         guard("only a poll is free", f"{WEB_KEYS}nginx_counts_no_poll_of_a_real_key",

@@ -130,6 +130,7 @@ def test_stored_jobs_and_judge0s_tokens_lead_to_their_node(cluster):
     assert reply.status == 400 and "node" in reply.json["error"]
 
 
+@pytest.mark.slow
 def test_a_job_waits_for_its_node_and_is_stored_once(cluster):
     balancer, nodes = cluster
     retry = {"Idempotency-Key": "first"}

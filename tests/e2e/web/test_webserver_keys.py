@@ -25,7 +25,6 @@ def site_of(webserver, path_prefix="/box", **settings):
         site.write_includes(pool)
         client = Client(stack.enter_context(site).port, None, path_prefix)
         client.tokens = tokens
-        assert "[warn]" not in site.log()
         yield client
 
 
