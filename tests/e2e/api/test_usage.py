@@ -68,7 +68,7 @@ def test_counts_outlive_restarts_and_killed_workers(start_server):
         server.execute("bash", ":")
         for launcher in host.launchers(server) if count == 3 else []:
             os.kill(host.worker_of(launcher), signal.SIGKILL)
-        before = wait_until(lambda: server.answers() and server.get(USAGE).json.get("days") and server.ok(USAGE))
+        before = wait_until(lambda: (reply := server.get(USAGE)).status == 200 and reply.json)
         server.stop()
         assert server.start().ok(USAGE) == before and before["jobs"] == count
     assert [day["jobs"] for day in before["days"]] == [3, 1] and before["days"][1]["cpu_seconds"] == 7

@@ -20,14 +20,13 @@ def kill(*pids):
     for pid in pids:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not any(map(host.is_alive, pids)), "them to die")
 
 
 def kill_everything(server):
     """Parents first, so that none reacts to a child's death, or starts another."""
-    pids = [server.process.pid, *host.descendants(server.process.pid)]
-    kill(*pids)
+    kill(server.process.pid, *host.descendants(server.process.pid))
     server.process.wait()
-    wait_until(lambda: not any(map(host.is_alive, pids)), "all to die")
 
 
 def workers(server):
