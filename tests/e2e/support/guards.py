@@ -32,6 +32,14 @@ def limit(name):
     return f"test_limits.py::test_{name}"
 
 
+def stored(name):
+    return f"test_jobs.py::test_{name}"
+
+
+def recovery(name):
+    return f"test_jobs_recovery.py::test_{name}"
+
+
 def execute(name):
     return f"test_execute.py::test_{name}"
 
@@ -40,6 +48,7 @@ def callback(name):
     return f"test_callbacks.py::test_{name}"
 
 
+STORE_JOBS, CLAIMS, STORE_FOLDER = "engine/store/jobs.c", "engine/store/claims.c", "sandbox/launcher/store_folder.c"
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
@@ -59,6 +68,7 @@ MISSING_LAYER = "test_safe_start.py::test_a_missing_layer_stops_the_start"
 LOOPBACK = "test_safe_start.py::test_only_loopback_is_listened_on"
 HOSTS, SENDER = "lib/config/callback_hosts.c", callback("the_sender_has_no_privilege_and_no_token")
 DELIVERY, PARENT_OF_SENDER = (f"cli/callbacks/{name}.c" for name in ("delivery", "parent"))
+WEB_KEYS = "test_webserver_keys.py::test_"
 # A name that ends in .c is a unit test's.
 BOUNDARY = "test_boundary.c"
 CALLBACK_HOSTS = "test_callback_hosts.c"
@@ -228,6 +238,28 @@ GUARDS = {
         guard("unread replies", "test_replies.py::test_a_key_that_does_not_read_waits_and_others_do_not",
               "engine/queue/connections.c", "return is_first ||", "return true ||"),
     ],
+    "What a key stores is its own, is bounded, and is not lost": [
+        guard("a job's key", stored("no_other_key_reaches_a_job"), STORE_JOBS,
+              'WHERE id = ?4 AND owner = " OWNER_OF_KEY', 'WHERE id = ?4"'),
+        guard("no list for strangers", stored("strangers_cannot_list_each_others_jobs"),
+              "fcgi/native/jobs.c", "http_is_anonymous(http)", "0"),
+        guard("a key's stored jobs", stored("a_key_is_bounded_by_count"),
+              STORE_JOBS, ">= settings->max_stored_jobs", "< 0"),
+        guard("a key's stored results", stored("a_key_is_bounded_by_bytes_and_results_count"),
+              CLAIMS, "ended_bytes < key->settings.max_stored_mb * MIB &&", ""),
+        guard("the quota of stored jobs", "test_usage.py::test_stored_jobs_wait_for_the_quota_across_a_restart",
+              CLAIMS, "&ignored) == 0", "&ignored) <= 0"),
+        guard("the sync", recovery("a_power_cut_loses_no_job_and_changes_no_result"),
+              "engine/store/store.c", "synchronous = FULL", "synchronous = NORMAL"),
+        guard("the reserve", recovery("a_disk_that_another_fills_harms_no_accepted_job"),
+              "engine/store/reserve.c", "O_TRUNC |", ""),
+        guard("a job's attempts", recovery("a_job_that_kills_its_worker_runs_three_times_and_harms_no_other"),
+              CLAIMS, "< MAX_STRIKES - strikes", ">= 0"),
+        guard("a folder of the store's own", "test_store_file.py::test_a_folder_with_other_things_is_not_given_away",
+              STORE_FOLDER, "check_dedicated(listing, err) < 0", "0"),
+        guard("no link in the store's folder", "test_store_file.py::test_no_link_in_the_folder_is_followed",
+              STORE_FOLDER, "O_NOFOLLOW |", ""),
+    ],
     "Callbacks go only where the operator allows, from a process with no privilege": [
         guard("a callback's host", callback("a_url_that_is_not_listed_is_refused"),
               HOSTS, "lists_port(&item, &parts) && lists_host(&item, &parts)", "true"),
@@ -263,6 +295,30 @@ GUARDS = {
               "(devices_create(POOL_DEVICES_DIR, false, err), 0) ||"),
         guard("the web server's secret", IDENTITY, "fcgi/http/dispatch.c", "!access_has_secret(http)", "0"),
         guard("a key's name", IDENTITY, "fcgi/http/dispatch.c", "if (!key)", "if (!key && !(key = keys->first))"),
+    ],
+    "The web servers know who is calling, and a balancer stores nothing twice": [
+        guard("a wrong Judge0 token is not anonymous",
+              f"{WEB_KEYS}an_unknown_token_is_anonymous_except_on_judge0s_routes[nginx]",
+              "nginx/keys.conf", "(?: |[^ ]+ $)", ""),
+        guard("an unknown user is marked", f"{WEB_KEYS}the_user_is_named_but_is_no_key[nginx]",
+              "nginx/keys.conf", '"~." -;', ""),
+        guard("no token in the pool's headers", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
+              "nginx/pool.conf", 'fastcgi_param HTTP_X_AUTH_USER "" if_not_empty;', ""),
+        guard("no token in the pool's query", f"{WEB_KEYS}no_token_reaches_the_pool[nginx]",
+              "nginx/pool.conf", "$@SHORT_ID@query", "$query_string"),
+        guard("anonymous polls are counted", f"{WEB_KEYS}nginx_counts_anonymous_polls_by_address_alone",
+              "nginx/http.conf", "+anonymous address;", "+anonymous none;"),
+        guard("only a poll is free", f"{WEB_KEYS}nginx_counts_no_poll_of_a_real_key",
+              "cli/webserver/paths.c", 'route->method ? route->method : "[^ ]+"', '"[^ ]+"'),
+        guard("a site keeps its /about",
+              f"{WEB_KEYS}a_shared_root_gives_up_judge0s_routes_only_when_asked[nginx-False]",
+              "cli/webserver/paths.c", "with_judge0 || !is_judge0(route)", "1"),
+        guard("a node owns up to a lost reply",
+              f"{WEB_KEYS}a_balancer_is_told_if_the_pool_may_have_stored_a_submission[nginx]",
+              "nginx/server.conf", "return 502;", "return 503;"),
+        guard("a submission is sent once",
+              "test_nodes_routing.py::test_a_submission_that_a_node_may_have_is_not_sent_again[nginx]",
+              "nginx/balancer.conf", "proxy_next_upstream http_503", "proxy_next_upstream error http_503"),
     ],
     "There is no default secret, and it listens on loopback": [
         guard("random secrets", "test_safe_start.py::test_no_two_instances_share_a_secret_or_a_key",
