@@ -9,7 +9,7 @@ noinst_LIBRARIES = libsquashbox.a
 libsquashbox_a_SOURCES =
 EXTRA_DIST = CONTRIBUTING.md LICENSE README.md SECURITY.md .clang-format .clang-tidy pyproject.toml
 LDADD = libsquashbox.a $(JSONC_LIBS) $(SECCOMP_LIBS) $(CAP_LIBS) $(MOUNT_LIBS) $(SODIUM_LIBS) \
-	$(INIH_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) $(SQLITE_LIBS) -lm
+	$(INIH_LIBS) $(ZLIB_LIBS) $(PCRE2_LIBS) $(SQLITE_LIBS) $(YAML_LIBS) $(EXPAT_LIBS) -lm
 
 check_PROGRAMS =
 embedded_files =
@@ -21,6 +21,7 @@ include mounts/local.mk
 include sandbox/local.mk
 include languages/local.mk
 include engine/local.mk
+include engine/problems/import/local.mk
 include fcgi/local.mk
 include cli/local.mk
 include packaging/local.mk

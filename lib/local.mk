@@ -32,6 +32,7 @@ libsquashbox_a_SOURCES += \
 	lib/config/settings_judge0.def \
 	lib/config/settings_problems.def \
 	lib/config/settings_store.def \
+	lib/config/settings_packages.def \
 	lib/config/settings_piston.def \
 	lib/config/settings_webserver.def \
 	lib/config/sizing.c \
@@ -49,6 +50,8 @@ libsquashbox_a_SOURCES += \
 	lib/json/stream.c \
 	lib/json/stream.h \
 	lib/json/write.c \
+	lib/libarchive.c \
+	lib/libarchive.h \
 	lib/log.c \
 	lib/log.h \
 	lib/message.c \

@@ -1,41 +1,13 @@
 #include "lib/zip.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <dlfcn.h>
-#include <iconv.h>
 #include <inttypes.h>
-#include <locale.h>
-#include <pthread.h>
 
+#include "lib/libarchive.h"
 #include "lib/scope.h"
 #include "lib/units.h"
-#include "lib/utf8.h"
 
-#define LIBRARY "libarchive.so.13"
 #define CHUNK_BYTES (64 * KIB)
 #define END_RECORD_BYTES 22
-
-#define CALLS(CALL)              \
-	CALL(entry_is_encrypted) \
-	CALL(entry_mode)         \
-	CALL(entry_pathname)     \
-	CALL(error_string)       \
-	CALL(format_name)        \
-	CALL(read_data)          \
-	CALL(read_free)          \
-	CALL(read_new)           \
-	CALL(read_next_header)   \
-	CALL(read_open_memory)   \
-	CALL(read_support_format_zip_seekable)
-
-/* Linking libarchive would put it, with libxml2, ICU and libstdc++, into the root launcher and
- * into each box's init. So only a process that reads a zip loads it. */
-static struct {
-#define DECLARE(name) typeof(archive_##name) *(name);
-	CALLS(DECLARE)
-	locale_t utf8; /* libarchive drops a name that the thread's locale cannot spell */
-} library;
 
 struct unpacking {
 	struct archive *reader;
@@ -45,28 +17,6 @@ struct unpacking {
 	int64_t total_bytes;
 };
 
-static int bind_library(struct error *err)
-{
-	void *handle = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-	bool whole = handle != NULL;
-#define BIND(name) whole = whole && (library.name = dlsym(handle, "archive_" #name));
-	CALLS(BIND)
-	if (!whole)
-		return fail(err, "reading a zip needs libarchive: %s", dlerror());
-	library.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	return library.utf8 ? 0 : fail_errno(err, "reading a zip needs the locale C.UTF-8");
-}
-
-/* A failure may pass, so the next call tries again. */
-static int load_library(struct error *err)
-{
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	pthread_mutex_lock(&lock);
-	int status = library.utf8 ? 0 : bind_library(err);
-	pthread_mutex_unlock(&lock);
-	return status;
-}
-
 static bool has_prefix(struct bytes text, const char *prefix)
 {
 	return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
@@ -74,35 +24,20 @@ static bool has_prefix(struct bytes text, const char *prefix)
 
 static int fail_damaged(const struct unpacking *unpacking, struct error *err)
 {
-	const char *reason = library.error_string(unpacking->reader);
+	const char *reason = libarchive.error_string(unpacking->reader);
 	struct bytes text = bytes_trim(text_bytes(reason ? reason : "it cannot be read"));
 	return fail_invalid(err, "the zip is damaged: %.*s", (int)text.size, text.data);
-}
-
-/* A name that is not UTF-8 is in the code page of DOS, by the format's rule. */
-static char *copy_name(struct arena *arena, const char *name)
-{
-	size_t left = strlen(name), room = 3 * left;
-	if (utf8_is_valid(text_bytes(name)))
-		return arena_printf(arena, "%s", name);
-	iconv_t converter = iconv_open("UTF-8", "CP437");
-	if ((intptr_t)converter == -1)
-		return arena_printf(arena, "%s", name);
-	char *copy = arena_array(arena, room + 1, 1), *end = copy;
-	if (copy && iconv(converter, (char **)&name, &left, &end, &room) == (size_t)-1)
-		copy = NULL;
-	iconv_close(converter);
-	return copy;
 }
 
 /* Returns NULL when memory runs out. */
 static const char *entry_name(struct arena *arena, struct archive_entry *entry)
 {
-	const char *given = library.entry_pathname(entry);
-	char *name = copy_name(arena, given ? given : "");
+	const char *given = libarchive.entry_pathname(entry);
+	char *name = name_as_utf8(arena, given ? given : "");
 	for (char *at = name; at && (at = strchr(at, '\\'));)
 		*at = '/';
-	if (name && S_ISDIR(library.entry_mode(entry)) && (!*name || name[strlen(name) - 1] != '/'))
+	if (name && S_ISDIR(libarchive.entry_mode(entry)) &&
+	    (!*name || name[strlen(name) - 1] != '/'))
 		return arena_printf(arena, "%s/", name);
 	return name;
 }
@@ -115,9 +50,9 @@ static bool is_folder(const struct zip_file *file)
 static int check_entry(const struct unpacking *unpacking, struct archive_entry *entry,
 		       const char *name, struct error *err)
 {
-	mode_t mode = library.entry_mode(entry);
+	mode_t mode = libarchive.entry_mode(entry);
 	/* Such as "ZIP 2.0 (deflation)". The other methods let the zip choose our use of memory. */
-	const char *format = library.format_name(unpacking->reader);
+	const char *format = libarchive.format_name(unpacking->reader);
 	if ((int64_t)(unpacking->entries.size / sizeof(struct zip_file)) >=
 	    unpacking->limits->count)
 		return fail_as(err, ERROR_TOO_MANY,
@@ -126,7 +61,7 @@ static int check_entry(const struct unpacking *unpacking, struct archive_entry *
 	if (!S_ISREG(mode) && !S_ISDIR(mode))
 		return fail_as(err, ERROR_UNSUPPORTED, "the zip has a link or a device: '%.255s'",
 			       name);
-	if (library.entry_is_encrypted(entry))
+	if (libarchive.entry_is_encrypted(entry))
 		return fail_as(err, ERROR_UNSUPPORTED, "the zip has an encrypted file: '%.255s'",
 			       name);
 	if (!strstr(format, "(uncompressed)") && !strstr(format, "(deflation)"))
@@ -144,7 +79,7 @@ static int inflate_file(struct unpacking *unpacking, const char *name, struct bu
 		char *room = buffer_reserve(content, CHUNK_BYTES);
 		if (!room)
 			return fail_memory(err);
-		la_ssize_t count = library.read_data(unpacking->reader, room, CHUNK_BYTES);
+		la_ssize_t count = libarchive.read_data(unpacking->reader, room, CHUNK_BYTES);
 		if (count <= 0)
 			return count ? fail_damaged(unpacking, err) : 0;
 		buffer_commit(content, (size_t)count);
@@ -179,7 +114,7 @@ static int read_entry(struct unpacking *unpacking, struct archive_entry *entry, 
 		return fail_memory(err);
 	file.content =
 		(struct bytes){ memcpy(copy, buffer_text(&content), content.size), content.size };
-	file.executable = !is_folder(&file) && library.entry_mode(entry) & S_IXUSR;
+	file.executable = !is_folder(&file) && libarchive.entry_mode(entry) & S_IXUSR;
 	buffer_append(&unpacking->entries, &file, sizeof file);
 	return unpacking->entries.failed ? fail_memory(err) : 0;
 }
@@ -188,15 +123,15 @@ static int read_entry(struct unpacking *unpacking, struct archive_entry *entry, 
  * one is not read from its start instead. */
 static int read_entries(struct unpacking *unpacking, struct bytes zip, struct error *err)
 {
-	if (library.read_support_format_zip_seekable(unpacking->reader) != ARCHIVE_OK)
+	if (libarchive.read_support_format_zip_seekable(unpacking->reader) != ARCHIVE_OK)
 		return fail_memory(err);
-	if (library.read_open_memory(unpacking->reader, zip.data, zip.size) != ARCHIVE_OK)
+	if (libarchive.read_open_memory(unpacking->reader, zip.data, zip.size) != ARCHIVE_OK)
 		return has_prefix(zip, "PK\3\4")
 			       ? fail_invalid(err, "the zip is damaged: its end is missing")
 			       : fail_invalid(err, "the data is not a zip");
 	struct archive_entry *entry;
 	for (int status;
-	     (status = library.read_next_header(unpacking->reader, &entry)) != ARCHIVE_EOF;) {
+	     (status = libarchive.read_next_header(unpacking->reader, &entry)) != ARCHIVE_EOF;) {
 		if (status != ARCHIVE_OK)
 			return fail_damaged(unpacking, err);
 		if (read_entry(unpacking, entry, err) < 0)
@@ -239,12 +174,12 @@ int zip_unpack(struct bytes zip, const struct zip_limits *limits, struct arena *
 	/* libarchive does not find the end of a zip that has nothing else. */
 	if (zip.size >= END_RECORD_BYTES && memcmp(zip.data, "PK\5\6\0\0\0\0\0\0\0\0", 12) == 0)
 		return 0;
-	if (load_library(err) < 0)
+	if (libarchive_load(err) < 0)
 		return -1;
-	locale_t own_locale = uselocale(library.utf8);
-	struct unpacking unpacking = { library.read_new(), limits, arena, { 0 }, 0 };
+	locale_t own_locale = uselocale(libarchive.utf8);
+	struct unpacking unpacking = { libarchive.read_new(), limits, arena, { 0 }, 0 };
 	int status = unpacking.reader ? read_entries(&unpacking, zip, err) : fail_memory(err);
-	library.read_free(unpacking.reader);
+	libarchive.read_free(unpacking.reader);
 	uselocale(own_locale);
 	if (status == 0)
 		status = list_files(&unpacking.entries, arena, files, err);

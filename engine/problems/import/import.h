@@ -12,6 +12,7 @@ struct import_options {
 	/* For plain folders. */
 	bool has_checker; /* the caller will add one, so a test needs no answer */
 	bool raw; /* tests keep their byte-order marks and line ends */
+	const char *shown_folder; /* NULL, or what stands before a test's path in messages */
 };
 
 /* The caller releases `description`. Its `warnings` list what was not honoured. A wrapping folder

@@ -9,21 +9,23 @@
 struct draft {
 	struct package *package;
 	const struct import_options *options;
-	json_object *description; /* an object, for the importer to fill in */
+	json_object *description; /* has `format`, `origin` and `warnings` so far */
 	struct arena *arena; /* freed after the import */
 };
 
 struct importer {
 	const char *name;
-	/* Whether `folder`, which is "" or ends in a slash, is the root of a package in this format.
-	 * Returns the name that shows it, such as "problem.xml", or NULL. See package_first_of. */
+	/* Whether `folder`, which is "" or ends in a slash, is the root of a package in this
+	 * format. Returns the name that shows it, such as "problem.xml", or NULL. See
+	 * package_first_of. */
 	const char *(*recognise)(const struct package *package, const char *folder);
 	/* Afterwards the options' limits are applied, and unused files that look like tests or
 	 * settings are warned of. */
 	int (*import)(struct draft *draft, struct error *err);
 };
 
-extern const struct importer dmoj_importer, hydro_importer, plain_importer, qduoj_importer;
+extern const struct importer dmoj_importer, hydro_importer, qduoj_importer;
+extern const struct importer plain_importer; /* it has no `recognise`, and takes what is left */
 
 /* A list of texts for the functions below. */
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -39,6 +41,18 @@ bool name_ends_with(const char *name, const char *ending);
 /* Warns of each key of `object` that is not `known`. `where` is such as "problem.yaml: limits". */
 void draft_warn_of_keys(struct draft *draft, json_object *object, const char *where,
 			const char *const *known);
+
+/* Adds {"path": ...} to `object` as json_add does, marks the file as used, and returns what it
+ * added. */
+json_object *draft_add_content(json_object *object, const char *field, struct package_file *file,
+			       bool as_text);
+/* The object or the list of that name in `object`, which is made if it is not there. */
+json_object *draft_object(json_object *object, const char *field);
+json_object *draft_list(json_object *object, const char *field);
+/* For formats that may state no time limit, and have no solutions to derive one from. */
+void draft_assume_time_limit(struct draft *draft);
+/* import.c calls it. */
+void draft_warn_of_leftovers(struct draft *draft);
 
 /* Finds a file that the package must have, and marks it as used. Returns NULL on failure. */
 [[gnu::format(printf, 3, 4)]] struct package_file *

@@ -36,6 +36,7 @@ struct package_limits {
 	int64_t file_bytes, total_bytes;
 	int64_t count; /* of files, folders and links, and again once the links are resolved */
 	int64_t ratio; /* of the unpacked size to the archive's */
+	bool links_may_leave; /* in a folder, for a user's own tests at a terminal */
 };
 
 struct package_limits package_limits_from(const struct settings *settings);
@@ -126,3 +127,4 @@ void package_use_folder(struct package *package, const char *folder);
 					const struct package_file *file, bool as_text, int to,
 					struct error *err);
 size_t package_content_count(const struct package *package);
+bool package_is_archive(const struct package *package);
