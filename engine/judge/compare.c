@@ -63,9 +63,13 @@ static bool is_within_tolerance(const struct comparer *comparer)
 	for (size_t i = comparer->token_start; i < comparer->at; i++)
 		decimal_feed(&expected, comparer->expected.data[i]);
 	long double wanted, found;
-	if (decimal_is_integer(&expected) || !decimal_value(&expected, &wanted) ||
-	    !decimal_value(&comparer->number, &found))
+	if (!decimal_value(&expected, &wanted) || !decimal_value(&comparer->number, &found))
 		return false;
+	/* An integer may be a count, which a relative error would let be off by one. */
+	if (decimal_is_integer(&expected))
+		return !decimal_is_integer(&comparer->number) &&
+		       decimal_distance(&expected, &comparer->number) <=
+			       comparer->rules.tolerance * (1 + TOLERANCE_SLACK);
 	long double allowed = comparer->rules.tolerance * fmaxl(1, fabsl(wanted));
 	return fabsl(found - wanted) <= allowed * (1 + TOLERANCE_SLACK) + fabsl(wanted) * ROUNDING;
 }

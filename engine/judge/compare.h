@@ -16,7 +16,8 @@ extern const char *const compare_mode_names[COMPARE_MODE_COUNT];
 struct compare_rules {
 	enum compare_mode mode;
 	bool ignore_case; /* of ASCII letters */
-	/* Absolute or relative, where the expected token is a number but not an integer. */
+	/* Absolute or relative. If the expected token is an integer it is only absolute, and only
+	 * for a number with a point or an exponent. */
 	bool has_tolerance;
 	double tolerance;
 };

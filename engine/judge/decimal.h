@@ -20,7 +20,9 @@ enum decimal_part {
 struct decimal {
 	enum decimal_part part;
 	bool has_digits, negative, negative_exponent;
-	uint64_t digits; /* the leading ones; the number is digits * 10^(scale + exponent) */
+	bool is_cut; /* a digit other than 0 did not fit in `digits` */
+	unsigned __int128
+		digits; /* the leading ones; the number is digits * 10^(scale + exponent) */
 	int64_t scale, exponent;
 };
 
@@ -29,3 +31,6 @@ void decimal_feed(struct decimal *number, char letter);
 bool decimal_is_integer(const struct decimal *number);
 /* Returns false unless what was fed is a number that fits. */
 [[nodiscard]] bool decimal_value(const struct decimal *number, long double *value);
+/* How far apart two such numbers are. Unlike the difference of their values, it loses no digit of
+ * the first 37, and is never too small for lack of the others. */
+long double decimal_distance(const struct decimal *a, const struct decimal *b);

@@ -53,13 +53,43 @@ static bool has_form(const regex_t *form, const char *token)
 	return regexec(form, token, 0, NULL, 0) == 0;
 }
 
+/* Adds each digit of a number to its place, counted from the middle of `places`. */
+static void add_digits(int places[static 2 * TEXT_SIZE], const char *number, int sign)
+{
+	const char *end = number + strcspn(number, "eE");
+	long exponent = *end ? strtol(end + 1, NULL, 10) : 0;
+	if (labs(exponent) > TEXT_SIZE / 2)
+		exponent = exponent < 0 ? -TEXT_SIZE / 2 : TEXT_SIZE / 2;
+	sign *= *number == '-' ? -1 : 1;
+	number += strspn(number, "+-");
+	for (long place = TEXT_SIZE + exponent + (long)strcspn(number, ".eE"); number < end;
+	     number++)
+		if (*number != '.')
+			places[--place] += sign * (*number - '0');
+}
+
+/* Long integers differ in digits that a long double does not hold. */
+static long double distance_by_digits(const char *a, const char *b)
+{
+	int places[2 * TEXT_SIZE] = { 0 };
+	add_digits(places, a, 1);
+	add_digits(places, b, -1);
+	long double sum = 0;
+	for (size_t place = COUNT_OF(places); place--;)
+		sum = 10 * sum + places[place];
+	return fabsl(sum) * powl(10, -TEXT_SIZE);
+}
+
 static bool same_token(const struct compare_rules *rules, const char *found, const char *wanted)
 {
 	if (same_text(rules, found, wanted))
 		return true;
 	if (!rules->has_tolerance || !has_form(&number_form, found) ||
-	    !has_form(&number_form, wanted) || has_form(&integer_form, wanted))
+	    !has_form(&number_form, wanted))
 		return false;
+	if (has_form(&integer_form, wanted))
+		return !has_form(&integer_form, found) &&
+		       distance_by_digits(found, wanted) <= rules->tolerance;
 	long double a = strtold(found, NULL), b = strtold(wanted, NULL);
 	return isfinite(a) && isfinite(b) &&
 	       (fabsl(a - b) <= rules->tolerance || fabsl(a - b) <= rules->tolerance * fabsl(b));
@@ -193,6 +223,24 @@ static void tolerance_at_its_edges(void **state)
 	assert_false(matches(within(1e9), "0x1p-2", "0.25"));
 }
 
+static void an_integer_has_only_an_absolute_tolerance(void **state)
+{
+	(void)state;
+	assert_true(matches(within(1e-6), "0.0000000 -0.0000001 1e3", "0 0 1000"));
+	assert_true(matches(within(1e-12), "0.999999999999 -2.000000000001", "1 -2"));
+	assert_true(matches(within(0), "5.000", "5"));
+	assert_false(matches(within(1e-6), "0.0000011", "0"));
+	assert_false(matches(within(1e-6), "-1.0", "1"));
+	assert_false(matches(within(1e-6), "1000000001.0", "1000000000"));
+	assert_false(matches(within(2), "6", "5"));
+	assert_true(matches(within(1e-6), "99999999999999999999999.9999995",
+			    "100000000000000000000000"));
+	assert_false(
+		matches(within(1e-6), "100000000000000000000001.0", "100000000000000000000000"));
+	assert_false(matches(within(1e-6), "1000000000000000000000000000000000000000000001.0",
+			     "1000000000000000000000000000000000000000000000"));
+}
+
 static void a_number_may_have_any_length(void **state)
 {
 	(void)state;
@@ -222,6 +270,7 @@ int main(void)
 		cmocka_unit_test(every_mode_agrees_with_the_model),
 		cmocka_unit_test(tolerance_agrees_with_the_model),
 		cmocka_unit_test(tolerance_at_its_edges),
+		cmocka_unit_test(an_integer_has_only_an_absolute_tolerance),
 		cmocka_unit_test(a_number_may_have_any_length),
 		cmocka_unit_test(nul_is_a_byte_like_any_other),
 	};
