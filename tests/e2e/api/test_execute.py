@@ -30,7 +30,7 @@ def test_languages_are_listed_with_their_limits(server):
     assert listed["cpp"]["compiled"] and not listed["bash"]["compiled"] and "c++" in listed["cpp"]["aliases"]
     assert listed["bash"]["limits"] == {
         "run_timeout": {"default": 3000, "max": 10000},
-        "run_memory_limit": {"default": 128000, "max": 512000},
+        "run_memory_limit": {"default": 128000, "max": 524288},
     }
 
 

@@ -45,7 +45,7 @@ def file(name, content="", **fields):
         ({"fetch_files": ["../x"]}, "fetch_files[0]"),
         ({"run_timeout": -1}, "run_timeout must be above 0"),
         ({"run_timeout": "100"}, "run_timeout must be a number"),
-        ({"compile_memory_limit": 1e300}, "at most 1024000"),
+        ({"compile_memory_limit": 1e300}, "at most 1048576"),
         ({"output_limit": 2**64}, "output_limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
