@@ -19,7 +19,7 @@ int main() {
     std::vector<int> steps(s.size(), -1);
     std::queue<int> open({0});
     for (steps[0] = 0; !open.empty(); open.pop()) {
-        int at = open.webserver();
+        int at = open.front();
         std::vector<int> next;
         next.swap(places[s[at]]);
         next.insert(next.end(), {at - 1, at + 1});
