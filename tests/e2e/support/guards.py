@@ -154,6 +154,8 @@ GUARDS = {
               INIT, "{ RLIMIT_NICE, 0 },", "{ RLIMIT_AS, 64 * GIB },"),
         guard("the stack limit", execute("the_stack_follows_the_memory_limit"),
               INIT, "set_limit(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err)", "0"),
+        guard("the limit on a file", "test_judge0_limits.py::test_a_file_may_reach_its_limit_and_no_more",
+              INIT, "if (command->file_bytes &&", "if (0 &&"),
         guard("runtimes see one CPU", "test_isolation.py::test_a_runtime_is_told_that_it_has_one_cpu",
               COMMAND, "language->manifest->env,", ""),
         guard("input is not memory", INPUT_FILES, WATCH, "+ limits->input_bytes", ""),
@@ -218,7 +220,7 @@ GUARDS = {
     "Nothing is unlimited": [
         guard("a limit above zero", f"{REFUSALS}[nginx--run_timeout must be above 0]",
               "fcgi/http/fields.c", "json_number(value) <= 0", "0"),
-        guard("a limit's ceiling", f"{REFUSALS}[nginx--at most 1024000]",
+        guard("a limit's ceiling", f"{REFUSALS}[nginx--at most 1048576]",
               "fcgi/http/fields.c", "json_number(value) > (double)fault->bound", "0"),
         guard("Piston's -1 and 0", "test_piston.py::test_client_habits",
               "fcgi/piston/request.c", "FALSY_IS_ABSENT | MINUS_ONE_IS_ABSENT", "0"),
