@@ -64,6 +64,7 @@ int engine_open(struct engine *engine, const struct settings *settings, int cont
 		.settings = settings,
 		.control = control,
 		.shared_dir = -1,
+		.builds_dir = -1,
 		.sessions_lock = PTHREAD_MUTEX_INITIALIZER,
 		.catalog = { .dir = bundles_dir,
 			     .path = ".",
@@ -92,4 +93,5 @@ void engine_close(struct engine *engine)
 	meter_close(engine->meter);
 	engine->meter = NULL;
 	close_fd(&engine->shared_dir);
+	close_fd(&engine->builds_dir);
 }

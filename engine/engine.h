@@ -15,6 +15,7 @@ struct engine {
 	const struct settings *settings;
 	int control;
 	int shared_dir; /* a folder in memory, common to the pool's workers */
+	int builds_dir; /* if not -1, the compile cache is here, and not in `shared_dir` */
 	struct hello host;
 	struct admission *admission;
 	struct metrics *metrics;

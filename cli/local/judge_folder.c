@@ -100,6 +100,33 @@ static void close_walk(FTS **walk)
 		fts_close(*walk);
 }
 
+static bool is_listed(const char *name, const char *const *names)
+{
+	while (*names && strcmp(name, *names) != 0)
+		names++;
+	return *names != NULL;
+}
+
+/* A Polygon package has files that are named as tests are: the parts of its statement, its samples
+ * again, and the tests of its checker and its validator. */
+static bool is_passed_over(const FTSENT *entry)
+{
+	static const char *const anywhere[] = {
+		"__MACOSX",	 "input.tex",	    "output.tex", "statement-sections",
+		"checker-tests", "validator-tests", NULL
+	};
+	static const char *const in_package[] = { "files",	"scripts",  "solutions",
+						  "statements", "stresses", NULL };
+	if (*entry->fts_name == '.' || is_listed(entry->fts_name, anywhere))
+		return true;
+	if (!is_listed(entry->fts_name, in_package))
+		return false;
+	auto_buffer struct buffer path = { 0 };
+	buffer_printf(&path, "%.*sproblem.xml", entry->fts_pathlen - entry->fts_namelen,
+		      entry->fts_path);
+	return access(buffer_text(&path), F_OK) == 0;
+}
+
 /* Fills `list` with a struct found for each file that has a role. */
 static int list_files(const char *path, struct arena *arena, struct buffer *list, struct error *err)
 {
@@ -113,7 +140,7 @@ static int list_files(const char *path, struct arena *arena, struct buffer *list
 		errno = entry->fts_errno;
 		if (entry->fts_level == FTS_ROOTLEVEL)
 			root_size = entry->fts_pathlen;
-		else if (*entry->fts_name == '.' || strcmp(entry->fts_name, "__MACOSX") == 0)
+		else if (is_passed_over(entry))
 			fts_set(walk, entry, FTS_SKIP);
 		else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
 			return fail_errno(err, "read %s", entry->fts_path);

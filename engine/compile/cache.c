@@ -9,6 +9,8 @@
 #include "lib/scope.h"
 #include "lib/units.h"
 
+/* It is part of each name, so a release finds no entry that it cannot read. */
+#define ENTRY_FORMAT 1
 #define MAX_ENTRIES 1024
 #define LOOK_AGAIN_MS 5
 
@@ -61,6 +63,7 @@ static bool name_entry(const struct caller *caller, const struct stage *stage,
 	if (command < 0 || fstat(stage->program->language->manifest->image, &bundle) < 0)
 		return false;
 	const int64_t numbers[] = {
+		ENTRY_FORMAT,
 		(int64_t)bundle.st_dev,
 		(int64_t)bundle.st_ino,
 		bundle.st_size,
@@ -134,6 +137,8 @@ static bool load(int file, struct stage_result *result)
 
 static int open_folder(const struct engine *engine)
 {
+	if (engine->builds_dir >= 0)
+		return openat(engine->builds_dir, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	mkdirat(engine->shared_dir, "builds", 0700);
 	return openat(engine->shared_dir, "builds", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
@@ -203,6 +208,7 @@ static bool store(int file, const struct stage_result *result, int64_t max_bytes
 		stored = write_all(file, result->outputs[stream].kept.data,
 				   (size_t)header.kept[stream]) == 0;
 	return stored && copy_range(file, result->files.archive, 0, header.archive_size) == 0 &&
+	       fdatasync(file) == 0 &&
 	       pwrite(file, &(bool){ true }, sizeof(bool), offsetof(struct header, complete)) > 0;
 }
 

@@ -1,5 +1,5 @@
 /* Builds, and the compile errors of programs that share them. They are kept in the workers' shared
- * folder, least recently used out first.
+ * folder or the engine's `builds_dir`, least recently used out first.
  * Trust: no box can reach the folder, and a key finds only its own builds. */
 #pragma once
 
