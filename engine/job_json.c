@@ -312,6 +312,7 @@ static void code_judging(struct codec *codec, struct slot slot, struct job *job)
 	code_checker(codec, field(object, "checker"), &judging->checker);
 	code_checker(codec, field(object, "interactor"), &judging->interactor);
 	code_flag(codec, field(object, "stop_on_failure"), &judging->stop_on_failure);
+	code_optional_flag(codec, field(object, "checks_syntax"), &judging->checks_syntax);
 	code_limit(codec, field(object, "total_ms"), &judging->total_ms);
 }
 

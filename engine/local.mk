@@ -5,6 +5,8 @@ libsquashbox_a_SOURCES += \
 	engine/compile/cache.h \
 	engine/compile/sources.c \
 	engine/compile/sources.h \
+	engine/compile/testlib.c \
+	engine/compile/testlib.h \
 	engine/engine.c \
 	engine/engine.h \
 	engine/evals/custom_extract.c \
@@ -77,6 +79,8 @@ libsquashbox_a_SOURCES += \
 	engine/judge/line_values.h \
 	engine/judge/scoreboard.c \
 	engine/judge/scoreboard.h \
+	engine/judge/syntax.c \
+	engine/judge/syntax.h \
 	engine/judge/test.c \
 	engine/judge/test.h \
 	engine/judge/test_run.c \

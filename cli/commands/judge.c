@@ -155,9 +155,11 @@ static int judge_locally(struct cli *cli, const struct job *job, struct error *e
 					 .test_finished = show_progress };
 	struct local_engine local;
 	auto_job_result struct job_result result = JOB_RESULT_EMPTY;
-	int status = local_open(&local, cli, err) < 0
-			     ? -1
-			     : job_run(&local.caller, job, &observer, &result, err);
+	int status = local_open(&local, cli, err);
+	if (status == 0) {
+		local_keep_builds(&local);
+		status = job_run(&local.caller, job, &observer, &result, err);
+	}
 	local_close(&local);
 	progress_clear(&progress);
 	if (status < 0 || judge_report(&job->judging, &result, err) < 0)
@@ -177,6 +179,7 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 	/* Whoever is at the terminal can stop it, so the folder's size sets the only bound. */
 	struct judging judging = { .compare = options.compare,
 				   .stop_on_failure = options.stop_on_failure,
+				   .checks_syntax = true,
 				   .total_ms = YEAR_MS };
 	struct folder_rules rules = { !options.checker && !options.interactor, options.raw };
 	struct job job;
@@ -200,7 +203,7 @@ const struct command command_judge = {
 	"  -t, --timeout SECONDS   the CPU time for each test\n"
 	"  -m, --memory MIB        the memory for each test\n"
 	"  --compare MODE          lines (the default), tokens or exact\n"
-	"  --tolerance X           compare tokens, allowing this error in fractions\n"
+	"  --tolerance X           compare tokens, allowing this error in numbers\n"
 	"  --ignore-case           take capital and small letters for the same\n"
 	"  --checker FILE          a testlib-style checker, in place of comparing\n"
 	"  --interactor FILE       a testlib-style interactor\n"

@@ -4,6 +4,7 @@
 
 #include "engine/compile/cache.h"
 #include "engine/compile/sources.h"
+#include "engine/compile/testlib.h"
 #include "engine/kept.h"
 #include "engine/stage/loop.h"
 
@@ -69,9 +70,13 @@ int build_program(struct caller *caller, const struct program *program,
 	if (!language_is_compiled(program->language))
 		return 0;
 
+	auto_arena struct arena arena = { 0 };
+	struct program mended = *program;
+	if (testlib_add_header(&mended, &arena, err) < 0)
+		return -1;
 	const char *everything = "**";
 	struct stage stage = {
-		.program = program,
+		.program = &mended,
 		.kind = STAGE_COMPILE,
 		.fetch = { &everything, 1 },
 		.file_sets = { &build->files },

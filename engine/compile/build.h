@@ -4,7 +4,8 @@
 #include "engine/stage/stage.h"
 
 struct build {
-	struct stage_result compile; /* skipped for a language that is not compiled */
+	/* Skipped for a language that is not compiled, unless judging found a syntax error. */
+	struct stage_result compile;
 	struct file_set
 		files; /* what each run starts with: the sources, or all that compiling left */
 	bool cached; /* an earlier build was reused; `compile` is that build's result */

@@ -162,6 +162,10 @@ int judge_tests(struct caller *caller, const struct judging *judging, const stru
 	else if (scoreboard.abandoned)
 		*err = scoreboard.error;
 	scoreboard_close(&scoreboard);
+	if (stage_failed(&scoreboard.rejection)) {
+		result->build.compile = scoreboard.rejection;
+		result->verdict = VERDICT_COMPILE_ERROR;
+	}
 	if (scoreboard.abandoned)
 		return -1;
 	sum_up(judging, result);

@@ -22,5 +22,6 @@ struct judging {
 	/* Either may be NULL. With both, the checker reads the interactor's output file. */
 	const struct program *checker, *interactor;
 	bool stop_on_failure;
+	bool checks_syntax; /* a syntax error is a compile error, where the language can tell */
 	int64_t total_ms; /* of wall time in which any test is running */
 };

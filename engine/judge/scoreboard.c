@@ -17,6 +17,7 @@ int scoreboard_open(struct scoreboard *scoreboard, const struct judging *judging
 		.first_failed = judging->count,
 		.share_bytes = output_bytes / 2 / (int64_t)judging->count,
 		.spare_bytes = output_bytes / 2,
+		.rejection = STAGE_SKIPPED,
 	};
 	scoreboard->abandoned = !scoreboard->done;
 	return scoreboard->done ? 0 : fail_memory(err);
@@ -24,7 +25,8 @@ int scoreboard_open(struct scoreboard *scoreboard, const struct judging *judging
 
 static bool follows_stop(const struct scoreboard *scoreboard, size_t index)
 {
-	return scoreboard->judging->stop_on_failure && index > scoreboard->first_failed;
+	return stage_failed(&scoreboard->rejection) ||
+	       (scoreboard->judging->stop_on_failure && index > scoreboard->first_failed);
 }
 
 static int64_t time_left_us(const struct scoreboard *scoreboard, size_t index)
@@ -134,6 +136,14 @@ void scoreboard_enter(struct scoreboard *scoreboard, size_t index, struct test_r
 	scoreboard->results[index] = *result;
 	scoreboard->done[index] = true;
 	deliver(scoreboard, false);
+	pthread_mutex_unlock(&scoreboard->lock);
+}
+
+void scoreboard_reject(struct scoreboard *scoreboard, struct stage_result *check)
+{
+	pthread_mutex_lock(&scoreboard->lock);
+	scoreboard->rejection = *check;
+	*check = STAGE_SKIPPED;
 	pthread_mutex_unlock(&scoreboard->lock);
 }
 

@@ -19,6 +19,7 @@ struct scoreboard {
 		spare_bytes; /* the output that each may keep, and all may add to that */
 	int running;
 	int64_t spent_us, running_since_us;
+	struct stage_result rejection; /* skipped, unless the program was rejected */
 	bool abandoned;
 	struct error error; /* why */
 };
@@ -38,6 +39,9 @@ void scoreboard_count_running(struct scoreboard *scoreboard, int change);
 void scoreboard_excuse(struct scoreboard *scoreboard, int64_t us);
 /* Takes over a test's result. */
 void scoreboard_enter(struct scoreboard *scoreboard, size_t index, struct test_result *result);
+/* Takes over the result of a failed syntax check, and has every test skipped. None may have been
+ * delivered. Whoever closes the scoreboard takes `rejection`. */
+void scoreboard_reject(struct scoreboard *scoreboard, struct stage_result *check);
 /* Ends the whole job with an error. The first one counts. */
 void scoreboard_abandon(struct scoreboard *scoreboard, const struct error *err);
 /* Once no thread is left, delivers the tests that never ran. */

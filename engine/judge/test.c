@@ -6,6 +6,7 @@
 #include "engine/judge/checker.h"
 #include "engine/judge/interact.h"
 #include "engine/judge/line_values.h"
+#include "engine/judge/syntax.h"
 #include "engine/kept.h"
 #include "lib/files.h"
 #include "lib/scope.h"
@@ -132,6 +133,7 @@ void run_test(const struct plan *plan, struct scoreboard *scoreboard, struct cal
 		error_prepend(&err, "tests[%zu]", index);
 		scoreboard_abandon(scoreboard, &err);
 	}
+	syntax_check(&current);
 	scoreboard_enter(scoreboard, index, &current.result);
 	/* The scoreboard has cut the output to the test's share. */
 	caller_keep(caller,

@@ -1,6 +1,9 @@
 #include "fcgi/native/judging.h"
 
 #include <math.h>
+#include <strings.h>
+
+#include "lib/scope.h"
 
 struct test_request {
 	struct test test;
@@ -126,6 +129,54 @@ static const struct field fields_without_tests[] = {
 	FIELDS_END,
 };
 
+static bool is_meant_as_expectation(const char *name)
+{
+	static const char *const names[] = { "output", "stdout", "out", "answer" };
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcasecmp(name, names[i]) == 0)
+			return true;
+	return strncasecmp(name, "expect", strlen("expect")) == 0 &&
+	       strcmp(name, "expected_stdout_encoding") != 0;
+}
+
+static bool is_meant_as_input(const char *name)
+{
+	return strcasecmp(name, "input") == 0;
+}
+
+static void refuse_fields(struct reader *reader, const struct place *object,
+			  bool (*is_misnamed)(const char *name), const char *rule)
+{
+	json_object_object_foreach (object->value, name, value) {
+		struct place place = place_field(object, name);
+		if (value && is_misnamed(name))
+			fault_rule(reader, &place, NULL, rule);
+	}
+}
+
+/* Other unknown fields are ignored, but to ignore these would pass a wrong program. */
+static void refuse_misnamed_fields(struct reader *reader, const struct place *body)
+{
+	static const char expectation[] =
+		"is not read; a test's answer goes in its expected_stdout";
+	bool has_checker =
+		place_field(body, "checker").value || place_field(body, "interactor").value;
+	bool any_unchecked = false;
+	struct place list = place_field(body, "tests");
+	for (size_t i = 0; !reader->faults && i < json_count(list.value); i++) {
+		struct place test = place_item(&list, i);
+		if (!place_field(&test, "stdin").value)
+			refuse_fields(reader, &test, is_meant_as_input,
+				      "is not read; a test's input goes in its stdin");
+		if (has_checker || place_field(&test, "expected_stdout").value)
+			continue;
+		any_unchecked = true;
+		refuse_fields(reader, &test, is_meant_as_expectation, expectation);
+	}
+	if (any_unchecked)
+		refuse_fields(reader, body, is_meant_as_expectation, expectation);
+}
+
 /* Returns NULL if none was asked for. */
 static const struct program *finish_checker(const struct settings *settings, const char *role,
 					    struct program_request *request)
@@ -151,8 +202,10 @@ void read_judging(struct reader *reader, const struct place *body, struct judgin
 	request->total_ms.range = (struct limit_range){ most_ms, most_ms };
 	reader->request = request;
 	reader_read(reader, body, judging_fields, request);
+	refuse_misnamed_fields(reader, body);
 	judging->checker = finish_checker(reader->settings, "checker", &request->checker);
 	judging->interactor = finish_checker(reader->settings, "interactor", &request->interactor);
 	judging->total_ms = request->total_ms.value;
+	judging->checks_syntax = true;
 	request->job->judging = *judging;
 }

@@ -63,7 +63,7 @@ static json_object *job_reply(const struct native_request *request, const struct
 	json_add_text(reply, "status", statuses[result->verdict]);
 	json_add_text(reply, "verdict", verdict_names[result->verdict]);
 	json_add_seconds(reply, "queue_time", result->queue_us);
-	if (language_is_compiled(language)) {
+	if (language_is_compiled(language) || stage_failed(&result->build.compile)) {
 		json_object *compile =
 			json_add(reply, "compile",
 				 stage_reply(&result->build.compile, request->output_encoding));

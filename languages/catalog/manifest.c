@@ -88,6 +88,7 @@ static int parse_fields(struct arena *arena, json_object *fields, struct languag
 		{ "extensions", &language->extensions },
 		{ "compile", &language->commands[STAGE_COMPILE] },
 		{ "run", &language->commands[STAGE_RUN] },
+		{ "syntax_check", &language->syntax_check },
 		{ "out_of_memory", &language->out_of_memory },
 	};
 	for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -29,6 +29,7 @@ struct language {
 	const char *id, *native_id, *version, *default_file;
 	struct strings aliases, extensions;
 	struct strings commands[STAGE_KIND_COUNT]; /* no compile command: not compiled */
+	struct strings syntax_check; /* a command, or empty */
 	struct strings env, live_env; /* NAME=VALUE */
 	struct strings out_of_memory; /* what the runtime writes to stderr as it runs out */
 	struct stage_needs needs[STAGE_KIND_COUNT];

@@ -76,6 +76,7 @@ TEST(the_later_fields_are_optional_and_are_kept)
 		{ "program.compile.file_kb", "[12]" },
 		{ "program.shares_compile_errors", "[true]" },
 		{ "joined", "[true]" },
+		{ "judging.checks_syntax", "[true]" },
 		{ "compile_output",
 		  "[{'keep_bytes':13,'stop_bytes':14,'merged':false,'joined':true}]" },
 	};
@@ -96,7 +97,8 @@ TEST(the_later_fields_are_optional_and_are_kept)
 	assert_int_equal(job_from_json(json, &catalog, &job, &err), 0);
 	assert_int_equal(job.program.limits[STAGE_RUN].stack_kb, 11);
 	assert_int_equal(job.program.limits[STAGE_COMPILE].file_kb, 12);
-	assert_true(job.program.shares_compile_errors && job.output.joined);
+	assert_true(job.program.shares_compile_errors && job.output.joined &&
+		    job.judging.checks_syntax);
 	assert_int_equal(job_compile_output(&job)->stop_bytes, 14);
 	auto_json json_object *written = job_to_json(&job, &err);
 	assert_true(json_object_equal(written, json));

@@ -59,6 +59,40 @@ def test_a_failed_compile_skips_every_test(one_server):
     assert (reply["verdict"], reply["passed"], verdicts(reply)) == ("compile_error", 0, ["skipped"] * 2)
 
 
+def test_a_syntax_error_is_one_compile_error(one_server):
+    for source, others in ("print(1", []), ("import helper", [("helper.py", "print(1")]):
+        reply = one_server.execute("python3", source, *others, tests=doubles(*range(50)))
+        assert (reply["verdict"], reply["passed"], verdicts(reply)) == ("compile_error", 0, ["skipped"] * 50)
+        assert "SyntaxError" in reply["compile"]["stderr"] and reply["run"]["verdict"] == "skipped"
+    talker = program("bash", "read -r line")
+    assert one_server.execute("python3", "print(1", tests=[{}], interactor=talker)["verdict"] == "compile_error"
+    plain = one_server.execute("python3", "print(1")
+    assert plain["verdict"] == "runtime_error" and "compile" not in plain
+
+
+def test_a_program_that_starts_has_no_compile_error(one_server):
+    reply = one_server.execute("python3", "eval(input())", tests=[{"stdin": "("}, {"stdin": "1"}])
+    assert verdicts(reply) == ["runtime_error", "ok"] and "compile" not in reply
+    reply = one_server.execute("bash", 'exit "$1"\n) data', tests=[{"args": ["3"]}, {"args": ["0"]}])
+    assert verdicts(reply) == ["runtime_error", "ok"]
+    mended = {"files": [{"name": "main.py", "content": "print(1)"}]}
+    assert verdicts(one_server.execute("python3", "print(1", tests=[{}, mended])) == ["runtime_error", "ok"]
+
+
+def test_a_field_that_could_pass_no_wrong_program_is_ignored(one_server):
+    tests = [
+        {"id": 7, "output": None, "expected_stdout": None, "expected_stdout_encoding": "hex"},
+        {"stdin": "1", "input": "2", "expected_stdout": "1", "expected_output": "2"},
+    ]
+    assert verdicts(one_server.execute("bash", "cat", tests=tests)) == ["ok", "ok"]
+    assert one_server.execute("bash", "true", tests=[{"answer": 1}], checker=program("bash", "true"))["passed"] == 1
+
+
+def test_the_usual_memory_limits_of_contests_are_allowed(one_server):
+    limits = {"run_memory_limit": 512 << 10, "compile_memory_limit": 1 << 20}
+    assert one_server.execute("c", "int main(void) {}", tests=[{}], **limits)["verdict"] == "ok"
+
+
 def test_total_timeout_skips_what_it_cuts_off(one_server):
     tests = [{"args": ["60"]}] * 50
     reply = one_server.execute("bash", 'sleep "$1"', tests=tests, total_timeout=200, run_timeout=10000)
@@ -122,6 +156,8 @@ def test_tests_share_nothing_and_never_see_an_answer(one_server):
         ("1\n", "1", {"mode": "exact"}, "wrong_answer"),
         ("0.3000001", "0.3", {"tolerance": 1e-6}, "ok"),
         ("1000000001", "1000000000", {"mode": "tokens", "tolerance": 1e-6}, "wrong_answer"),
+        ("0.0000000", "0", {"tolerance": 1e-6}, "ok"),
+        ("1000000001.0", "1000000000", {"tolerance": 1e-6}, "wrong_answer"),
         ("yes", "YES", {"ignore_case": True}, "ok"),
     ],
 )
@@ -193,6 +229,15 @@ def test_a_checker_is_compiled(one_server):
     assert "did not compile" in reply["message"] and "CODE" in reply["tests"][1]["checker_message"]
 
 
+def test_a_testlib_that_lacks_the_header_for_its_integers_compiles(one_server):
+    checker = program(
+        "cpp", '#include "testlib.h"\nint main() { return code; }', ("testlib.h", "uint64_t code = CODE;")
+    )
+    reply = one_server.execute("bash", "true", tests=[{}], checker={**checker, "compile_args": ["-DCODE=1"]})
+    assert reply["verdict"] == "wrong_answer"
+    assert one_server.execute("cpp", "uint64_t n; int main() {}")["verdict"] == "compile_error"
+
+
 @pytest.mark.parametrize(
     ("fields", "named"),
     [
@@ -206,6 +251,11 @@ def test_a_checker_is_compiled(one_server):
         ({"tests": [{"files": [{"name": "../x", "content": ""}]}]}, "tests[0].files[0].name"),
         ({"tests": [{"files": [{"name": "x", "content": ""}] * 2}]}, "tests[0].files[1].name"),
         ({"tests": [{}, {"files": [{"name": "main.sh/x", "content": ""}]}]}, "tests[1]"),
+        ({"tests": [{}, {"expected_output": "42"}]}, "tests[1].expected_output"),
+        ({"tests": [{"expectedStdout": "42", "expected_stdout": None}]}, "tests[0].expectedStdout"),
+        *(({"tests": [{name: 42}]}, f"tests[0].{name}") for name in ("output", "stdout", "out", "Answer")),
+        ({"tests": [{"input": "1"}], "checker": FACTORS}, "tests[0].input"),
+        ({"expected_stdout": "42"}, "expected_stdout is not read"),
         ({"compare": {"mode": "fuzzy"}}, "compare.mode"),
         ({"compare": {"tolerance": -1}}, "compare.tolerance"),
         ({"compare": {"mode": "exact", "tolerance": 0.1}}, "compare.tolerance"),

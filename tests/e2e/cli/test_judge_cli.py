@@ -1,5 +1,7 @@
 """squashbox judge"""
 
+import time
+
 import pytest
 from harness import Server
 
@@ -16,7 +18,7 @@ def judge(tmp_path):
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return home.cli("judge", solution, "t/", *options, check=False, cwd=tmp_path)
 
-    home = Server()
+    home = run.home = Server()
     yield run
     home.close()
 
@@ -46,6 +48,32 @@ def test_the_layouts_of_contest_archives(judge):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 9 of 9 passed") and not done.stderr
 
 
+def test_only_the_tests_of_a_polygon_package_are_run(judge):
+    files = {"t/tests/01": "1", "t/tests/01.a": "2", "t/tests/statements/1.in": "2", "t/tests/statements/1.out": "4"}
+    others = [
+        *("problem.xml", "statement-sections/english/input.tex", "statement-sections/english/output.tex"),
+        *("statements/english/example.01", "statements/english/example.01.a", "solutions/in.cpp"),
+        *("files/tests/checker-tests/01", "files/tests/checker-tests/01.a", "doc/input.tex", "doc/output.tex"),
+    ]
+    done = judge({**files, **{f"t/{name}": "9" for name in others}})
+    assert (table(done), done.stderr) == ([("tests/01", "ok"), ("tests/statements/1.in", "ok")], "")
+
+
+def test_a_checker_is_compiled_once_for_all_runs(judge):
+    # The compiler's own clock tells one build from another.
+    source = '#include <stdio.h>\nint main(void) { fputs(__TIME__ " %s", stderr); return 1; }'
+
+    def note(version):
+        done = judge({"t/1.in": "1", "check.c": source % version}, "--checker", "check.c")
+        return done.stdout.splitlines()[1].split()[-2:]
+
+    first = note("one")
+    time.sleep(1)
+    assert note("one") == first and note("two")[1] == "two"
+    (judge.home.home / "builds").chmod(0o777)
+    assert note("one") != first
+
+
 def test_half_of_a_test_is_not_passed_over_in_silence(judge):
     done = judge({"t/1.in": "1", "t/1.out": "2", "t/2.ni": "2", "t/2.out": "5", "t/input3.txt": "3"})
     assert table(done) == [("1.in", "ok")]
@@ -62,6 +90,8 @@ def test_failures_are_shown_and_set_the_exit_status(judge):
 def test_a_failed_compile_shows_the_compiler(judge):
     done = judge({"a.c": "nonsense", "t/1.in": "", "t/1.out": ""}, solution="a.c")
     assert done.returncode == 1 and "a.c:1" in done.stdout and "compile_error: 0 of 1" in done.stdout
+    done = judge({"main.sh": "if"})
+    assert "syntax error" in done.stdout and "compile_error: 0 of 1" in done.stdout
 
 
 def test_a_checker_with_its_header_and_an_interactor(judge):
