@@ -22,6 +22,7 @@ include sandbox/local.mk
 include languages/local.mk
 include engine/local.mk
 include engine/problems/import/local.mk
+include engine/problems/import/kattis/local.mk
 include fcgi/local.mk
 include cli/local.mk
 include packaging/local.mk

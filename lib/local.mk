@@ -43,6 +43,8 @@ libsquashbox_a_SOURCES += \
 	lib/error.h \
 	lib/files.c \
 	lib/files.h \
+	lib/glob.c \
+	lib/glob.h \
 	lib/json/fields.c \
 	lib/json/json.h \
 	lib/json/parse.c \

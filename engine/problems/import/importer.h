@@ -25,6 +25,7 @@ struct importer {
 };
 
 extern const struct importer dmoj_importer, hydro_importer, qduoj_importer;
+extern const struct importer kattis_importer;
 extern const struct importer plain_importer; /* it has no `recognise`, and takes what is left */
 
 /* A list of texts for the functions below. */
