@@ -1,5 +1,6 @@
 #include "fcgi/judge0/call.h"
 
+#include "fcgi/http/stored.h"
 #include "fcgi/judge0/judge0.h"
 
 #define EXTRA_PATH "/extra/"
@@ -40,7 +41,9 @@ bool judge0_param_is_true(const struct http *http, const char *name)
 int judge0_check_admin(const struct http *http, struct error *err)
 {
 	const char *identity = http_param(http, "SQUASHBOX_USER");
-	const struct key *user = *identity ? keys_find(http->keys, identity) : http->key;
+	/* Strangers share the anonymous key, and must not list each other's submissions. */
+	const struct key *own = http_is_anonymous(http) ? NULL : http->key;
+	const struct key *user = *identity ? keys_find(http->keys, identity) : own;
 	if (!user || !user->settings.admin)
 		return fail_as(err, ERROR_FORBIDDEN, "this route needs an admin key");
 	return 0;

@@ -199,6 +199,18 @@ def test_admin_routes_need_an_admin(node):
     assert plain.post("/authenticate", None).status == 200
 
 
+def test_strangers_poll_by_token_but_cannot_list(start_server):
+    server = start_server(bundles=["bash"], anonymous_key="open")
+    server.add_key("open", "--admin")
+    stranger = server.with_key(None)
+    wait_until(lambda: stranger.get("/about").status == 200, "the web server to know the key")
+    token = run(stranger)["token"]
+    assert [stranger.get(path).status for path in (f"/submissions/{token}", "/submissions")] == [200, 403]
+    assert stranger.ok("/submissions?fields=token", headers={"X-Auth-User": server.key})["submissions"] == [
+        {"token": token}
+    ]
+
+
 def test_listing_statistics_and_deleting(node):
     client = new_client(node, "--admin", judge0_allow_delete="true")
     done = run_batch(client, [submission("echo 1"), submission("exit 1"), submission("print(3)", PYTHON)])
