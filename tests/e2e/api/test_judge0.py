@@ -261,6 +261,7 @@ def test_a_full_store_takes_none_of_a_batch(node):
     assert client.ok("/submissions")["meta"]["total_count"] == 0 and client.ok("/config_info")["max_queue_size"] == 2
 
 
+@pytest.mark.slow
 def test_a_used_up_quota_says_when_it_renews(node):
     client = new_client(node, daily_cpu_seconds=1)
     assert run(client, "while :; do :; done", cpu_time_limit=1)["status_id"] == 5

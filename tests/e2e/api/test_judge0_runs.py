@@ -1,6 +1,5 @@
 """How Judge0's submissions run, and the statuses that they get."""
 
-import json
 import random
 import re
 import stat
@@ -8,6 +7,7 @@ import subprocess
 import uuid
 from zipfile import ZipInfo
 
+import bundles
 import pytest
 from harness import bundle_file
 from judge0_api import MULTI_FILE, PYTHON, TEXT, C, b64, faults, finished, run, run_batch, submission, submit, zipped
@@ -191,9 +191,21 @@ def test_a_language_that_has_gone_by_its_turn_is_an_internal_error(start_server)
     assert ending(reply) == (13, None, None, "language with id 71 doesn't exist")
 
 
-@pytest.mark.all_languages
-def test_what_a_language_needs_raises_the_defaults(one_server):
-    bundle_file("java")
-    source = "public class Main { public static void main(String[] a) { System.out.print(a[0]); } }"
-    reply = run(one_server, source, 62, command_line_arguments="42")
-    assert (reply["status_id"], reply["stdout"]) == (3, "42"), json.dumps(reply)
+def test_what_a_language_needs_raises_only_the_defaults(start_server):
+    server = start_server(bundles=[])
+    needs = {"run_memory_kb": 600000, "run_timeout_ms": 12000, "run_tasks": 70}
+    bundles.bash_as(server.bundles, "needy", limits=needs, dialects={"judge0": [{"id": "500"}]})
+    names = ["memory_limit", "cpu_time_limit", "wall_time_limit", "max_processes_and_or_threads", "status_id"]
+    assert [*map(run(server, ":", 500).get, names)] == [600000, "12.0", "13.0", 70, 3]
+    assert run(server, ":", 500, memory_limit=9000)["memory_limit"] == 9000
+    assert faults(server, ":", 500, memory_limit=600001) == {"memory_limit": ["must be less than or equal to 600000"]}
+
+
+def test_words_that_a_language_cannot_take_are_refused(start_server):
+    server = start_server(bundles=[])
+    entry = {"id": "500", "title": "Plain", "ignores_compiler_options": True, "run": ["bash", "{entry}"]}
+    bundles.bash_as(server.bundles, "plain", dialects={"judge0": [entry]})
+    assert run(server, ":", 500, compiler_options=" ", command_line_arguments="")["status_id"] == 3
+    found = faults(server, ":", 500, compiler_options="-O2", command_line_arguments="a")
+    assert "not allowed for Plain" in found["compiler_options"][0]
+    assert found["command_line_arguments"] == ["setting command line arguments is not allowed"]

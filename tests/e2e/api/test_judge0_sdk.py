@@ -25,7 +25,7 @@ def with_sdk(server, script):
     return done.stdout.splitlines()
 
 
-def test_a_submission_test_cases_and_files(server):
+def test_a_submission_test_cases_and_files(one_server):
     script = """
 one = judge0.run(source_code="print('é', input())", stdin="42", language=judge0.PYTHON, memory_limit=64000)
 print(one.status, one.stdout.strip(), one.finished_at >= one.created_at)
@@ -35,7 +35,7 @@ print(*[each.status.value for each in judge0.run(source_code=source, language=ju
 files = judge0.Filesystem(content=[judge0.File(name="data/n.txt", content="7")])
 print(judge0.run(source_code="cat data/n.txt", language=judge0.BASH, additional_files=files).stdout)
 """
-    assert with_sdk(server, script) == ["Accepted é 42 True", "3 " * 21 + "4", "7"]
+    assert with_sdk(one_server, script) == ["Accepted é 42 True", "3 " * 21 + "4", "7"]
 
 
 @pytest.mark.all_languages
