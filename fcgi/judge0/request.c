@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "engine/kept.h"
 #include "fcgi/http/fields.h"
 #include "fcgi/http/fields_convert.h"
 #include "fcgi/judge0/languages.h"
@@ -31,7 +32,7 @@ static void word(struct reader *reader, const struct fault *fault)
 /* A failure that is ours, and not the field's, ends the whole request. */
 static void refuse_with(struct reader *reader, const struct place *place, const struct error *err)
 {
-	if (err->kind == ERROR_SYSTEM || err->kind == ERROR_BUSY || err->kind == ERROR_CANCELLED)
+	if (err->kind == ERROR_SYSTEM || err->kind == ERROR_CANCELLED)
 		reader->first = *err;
 	else
 		refuse(reader, place, "%s", err->text);
@@ -128,29 +129,19 @@ static void check_source(struct reader *reader, const struct place *body, void *
 		refuse(reader, &zip, BLANK);
 }
 
-/* A small zip can take much memory, so what it may unpack to counts as a part of the body. */
-static int reserve_for_zip(const struct http *http, size_t zip_size, struct error *err)
-{
-	const struct caller *caller = &http->caller;
-	const char *length = http_param(http, "CONTENT_LENGTH");
-	int64_t bytes = (*length ? strtoll(length, NULL, 10) : caller->settings->max_body_bytes) +
-			judge0_unpacked_bytes(caller->settings, zip_size);
-	return ticket_reserve(caller->engine->admission, caller->ticket,
-			      least(bytes, caller->settings->body_budget_mb * MIB),
-			      caller->cancel_fd, err);
-}
-
 static void check_zip(struct reader *reader, const struct place *place, void *target)
 {
 	const struct judge0_submission *submission = target;
-	size_t size = submission->contents[CONTENT_ZIP].size;
-	auto_arena struct arena arena = { 0 };
+	struct caller *caller = &((struct http *)reader->request)->caller;
+	int64_t kept_bytes = caller->kept_bytes;
+	struct arena arena = { 0 };
 	struct job_files files;
 	struct error err;
-	if (submission->language && size &&
-	    (reserve_for_zip(reader->request, size, &err) < 0 ||
-	     judge0_gather_files(submission, reader->settings, &arena, &files, &err) < 0))
+	if (submission->language &&
+	    judge0_gather_files(caller, submission, &arena, &files, &err) < 0)
 		refuse_with(reader, place, &err);
+	arena_free(&arena);
+	caller_keep(caller, kept_bytes - caller->kept_bytes);
 }
 
 static void refuse_too_big(struct reader *reader, const struct place *place,

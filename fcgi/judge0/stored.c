@@ -37,7 +37,7 @@ static int run(enum edition edition, struct caller *caller, const struct catalog
 		return -1;
 	submission.language = judge0_find_language(catalog, caller->settings, edition,
 						   submission.language_id, err);
-	if (!submission.language || judge0_make_job(&submission, caller->settings, &job, err) < 0)
+	if (!submission.language || judge0_make_job(caller, &submission, &job, err) < 0)
 		return -1;
 	return run_repeatedly(caller, &submission, &job, ending, err);
 }

@@ -9,7 +9,7 @@ from zipfile import ZipInfo
 
 import bundles
 import pytest
-from harness import bundle_file
+from harness import at_once, bundle_file
 from judge0_api import MULTI_FILE, PYTHON, TEXT, C, b64, faults, finished, run, run_batch, submission, submit, zipped
 
 
@@ -180,6 +180,13 @@ def test_a_multi_file_program(one_server):
 def test_a_zip_that_cannot_be_unpacked_is_refused(one_server, files, cause):
     found = faults(one_server, additional_files=files)
     assert found.keys() == {"additional_files"} and cause in found["additional_files"][0]
+
+
+def test_zips_that_outgrow_the_memory_for_requests_take_turns(start_server):
+    server = start_server(bundles=["bash"], body_budget_mb=1, reply_budget_mb=1)
+    files = zipped({"zeros": bytes(2_000_000)})
+    replies = at_once(lambda _: run(server, "wc -c <zeros", additional_files=files), range(8), 8)
+    assert [reply["stdout"] for reply in replies] == ["2000000\n"] * 8
 
 
 def test_a_language_that_has_gone_by_its_turn_is_an_internal_error(start_server):
