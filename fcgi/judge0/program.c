@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "engine/kept.h"
 #include "lib/units.h"
 #include "lib/zip.h"
 
@@ -82,24 +81,10 @@ int judge0_split_words(const char *text, const struct settings *settings, struct
 	return 0;
 }
 
-static int unpack(struct caller *caller, struct bytes zip, struct arena *arena,
-		  struct zip_files *files, struct error *err)
+int64_t judge0_unpacked_bytes(const struct settings *settings, size_t zip_size)
 {
-	const struct settings *settings = caller->settings;
-	struct zip_limits limits = {
-		.file_bytes = settings->judge0_extract_file_kb * KIB,
-		.total_bytes = least(settings->judge0_extract_total_kb * KIB,
-				     (int64_t)zip.size * MAX_DEFLATE_RATIO),
-		.count = settings->max_files,
-	};
-	if (caller_await_room(caller, limits.total_bytes, err) < 0)
-		return -1;
-	int status = zip_unpack(zip, &limits, arena, files, err);
-	int64_t bytes = 0;
-	for (size_t i = 0; status == 0 && i < files->count; i++)
-		bytes += (int64_t)files->items[i].content.size;
-	caller_keep(caller, bytes - limits.total_bytes);
-	return status;
+	return least(settings->judge0_extract_total_kb * KIB,
+		     (int64_t)zip_size * MAX_DEFLATE_RATIO);
 }
 
 static int add_file(const struct zip_file *zipped, struct arena *arena, struct job_files *files,
@@ -113,13 +98,16 @@ static int add_file(const struct zip_file *zipped, struct arena *arena, struct j
 	return 0;
 }
 
-int judge0_gather_files(struct caller *caller, const struct judge0_submission *submission,
+int judge0_gather_files(const struct judge0_submission *submission, const struct settings *settings,
 			struct arena *arena, struct job_files *files, struct error *err)
 {
 	struct bytes zip = submission->contents[CONTENT_ZIP];
 	struct bytes source = submission->contents[CONTENT_SOURCE];
+	struct zip_limits limits = { .file_bytes = settings->judge0_extract_file_kb * KIB,
+				     .total_bytes = judge0_unpacked_bytes(settings, zip.size),
+				     .count = settings->max_files };
 	struct zip_files zipped = { 0 };
-	if (zip.size && unpack(caller, zip, arena, &zipped, err) < 0)
+	if (zip.size && zip_unpack(zip, &limits, arena, &zipped, err) < 0)
 		return -1;
 	*files =
 		(struct job_files){ arena_array(arena, zipped.count + 1, sizeof *files->items), 1 };
@@ -164,10 +152,9 @@ static void limit_running(const struct judge0_submission *submission, struct job
 					     .joined = submission->switches[SWITCH_REDIRECT] };
 }
 
-int judge0_make_job(struct caller *caller, const struct judge0_submission *submission,
+int judge0_make_job(const struct judge0_submission *submission, const struct settings *settings,
 		    struct job *job, struct error *err)
 {
-	const struct settings *settings = caller->settings;
 	*job = job_default(settings, submission->language);
 	struct arena *arena = &job->arena;
 	job->input = submission->contents[CONTENT_STDIN];
@@ -178,5 +165,5 @@ int judge0_make_job(struct caller *caller, const struct judge0_submission *submi
 	for (int i = 0; i < STAGE_KIND_COUNT; i++)
 		if (judge0_split_words(submission->words[i], settings, arena, lists[i], err) < 0)
 			return fail_context(err, "%s", judge0_words_names[i]);
-	return judge0_gather_files(caller, submission, arena, &job->program.files, err);
+	return judge0_gather_files(submission, settings, arena, &job->program.files, err);
 }

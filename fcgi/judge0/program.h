@@ -10,12 +10,13 @@
  * expands nothing. A refusal's text follows the field's name. */
 [[nodiscard]] int judge0_split_words(const char *text, const struct settings *settings,
 				     struct arena *arena, struct strings *words, struct error *err);
-/* The source, and then the zip's other files. A small zip can take much memory, so this waits for
- * room in the key's share, and the caller then keeps the files' size: see engine/kept.h. */
-[[nodiscard]] int judge0_gather_files(struct caller *caller,
-				      const struct judge0_submission *submission,
-				      struct arena *arena, struct job_files *files,
-				      struct error *err);
+/* The most that judge0_gather_files unpacks from a zip of that size. */
+int64_t judge0_unpacked_bytes(const struct settings *settings, size_t zip_size);
+/* The source, and then the zip's other files. */
+[[nodiscard]] int judge0_gather_files(const struct judge0_submission *submission,
+				      const struct settings *settings, struct arena *arena,
+				      struct job_files *files, struct error *err);
 /* Call job_free afterwards, even if this fails. The job borrows the source and the input. */
-[[nodiscard]] int judge0_make_job(struct caller *caller, const struct judge0_submission *submission,
-				  struct job *job, struct error *err);
+[[nodiscard]] int judge0_make_job(const struct judge0_submission *submission,
+				  const struct settings *settings, struct job *job,
+				  struct error *err);

@@ -129,16 +129,21 @@ static void check_source(struct reader *reader, const struct place *body, void *
 		refuse(reader, &zip, BLANK);
 }
 
+/* A small zip can take much memory. That counts as kept output: requests that waited for more of
+ * the budget for bodies, while each held its own, could block each other. */
 static void check_zip(struct reader *reader, const struct place *place, void *target)
 {
 	const struct judge0_submission *submission = target;
 	struct caller *caller = &((struct http *)reader->request)->caller;
 	int64_t kept_bytes = caller->kept_bytes;
+	int64_t bytes =
+		judge0_unpacked_bytes(reader->settings, submission->contents[CONTENT_ZIP].size);
 	struct arena arena = { 0 };
 	struct job_files files;
 	struct error err;
-	if (submission->language &&
-	    judge0_gather_files(caller, submission, &arena, &files, &err) < 0)
+	if (submission->language && bytes &&
+	    (caller_await_room(caller, bytes, &err) < 0 ||
+	     judge0_gather_files(submission, reader->settings, &arena, &files, &err) < 0))
 		refuse_with(reader, place, &err);
 	arena_free(&arena);
 	caller_keep(caller, kept_bytes - caller->kept_bytes);

@@ -27,8 +27,37 @@ static int run_repeatedly(struct caller *caller, const struct judge0_submission 
 	}
 }
 
-static int run(enum edition edition, struct caller *caller, const struct catalog *catalog,
-	       json_object *request, struct job_ending *ending, struct error *err)
+/* Sets the job's share of the budget for bodies, however long that takes. */
+static int reserve(const struct caller *caller, int64_t bytes, struct error *err)
+{
+	bytes = least(bytes, caller->settings->body_budget_mb * MIB);
+	while (ticket_reserve(caller->engine->admission, caller->ticket, bytes, caller->cancel_fd,
+			      err) < 0)
+		if (err->kind != ERROR_BUSY)
+			return -1;
+	return 0;
+}
+
+/* What a zip unpacks to counts as a part of the request. The job gives up its share before it waits
+ * for a larger one, so that no two jobs wait for each other. */
+static int make_job(const struct caller *caller, const struct judge0_submission *submission,
+		    int64_t request_bytes, struct job *job, struct error *err)
+{
+	int64_t most =
+		judge0_unpacked_bytes(caller->settings, submission->contents[CONTENT_ZIP].size);
+	if (most && (reserve(caller, 0, err) < 0 || reserve(caller, request_bytes + most, err) < 0))
+		return -1;
+	if (judge0_make_job(submission, caller->settings, job, err) < 0)
+		return -1;
+	int64_t unpacked = 0;
+	for (size_t i = 1; i < job->program.files.count; i++)
+		unpacked += (int64_t)job->program.files.items[i].content.size;
+	return most ? reserve(caller, request_bytes + unpacked, err) : 0;
+}
+
+static int run(struct caller *caller, const struct catalog *catalog, enum edition edition,
+	       const struct stored_job *stored, json_object *request, struct job_ending *ending,
+	       struct error *err)
 {
 	auto_arena struct arena arena = { 0 };
 	struct judge0_submission submission;
@@ -37,23 +66,24 @@ static int run(enum edition edition, struct caller *caller, const struct catalog
 		return -1;
 	submission.language = judge0_find_language(catalog, caller->settings, edition,
 						   submission.language_id, err);
-	if (!submission.language || judge0_make_job(caller, &submission, &job, err) < 0)
+	if (!submission.language ||
+	    make_job(caller, &submission, stored->request_bytes, &job, err) < 0)
 		return -1;
 	return run_repeatedly(caller, &submission, &job, ending, err);
 }
 
 static int run_ce(struct caller *caller, const struct catalog *catalog,
-		  [[maybe_unused]] const struct stored_job *job, json_object *request,
-		  struct job_ending *ending, struct error *err)
+		  const struct stored_job *job, json_object *request, struct job_ending *ending,
+		  struct error *err)
 {
-	return run(EDITION_CE, caller, catalog, request, ending, err);
+	return run(caller, catalog, EDITION_CE, job, request, ending, err);
 }
 
 static int run_extra(struct caller *caller, const struct catalog *catalog,
-		     [[maybe_unused]] const struct stored_job *job, json_object *request,
-		     struct job_ending *ending, struct error *err)
+		     const struct stored_job *job, json_object *request, struct job_ending *ending,
+		     struct error *err)
 {
-	return run(EDITION_EXTRA, caller, catalog, request, ending, err);
+	return run(caller, catalog, EDITION_EXTRA, job, request, ending, err);
 }
 
 static int give_up([[maybe_unused]] const struct stored_job *job, const char *message,
