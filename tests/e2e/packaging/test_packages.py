@@ -15,6 +15,7 @@ from command_line import write_recipe
 from harness import BUILD, ROOT, Client, Server, bundle_file, free_port, stdout, wait_until
 from host import children
 from images import KEYRINGS, bootstrap_debian, own_cgroup_options, run, run_unchecked
+from jobs_api import output, submit
 from package_index import Index, wheel
 from piston_api import execute
 from sites import make_certificate
@@ -249,10 +250,12 @@ def test_the_container_makes_python_and_prints_a_key_once(podman, volume):
     with Container(podman, volume, listen=f"127.0.0.1:{port}") as container:
         client = Client(port, first_key(container.await_log("event=ready")))
         assert_runs_python(client)
+        job = submit(client, "print(42)", language="python3")
         assert container.is_healthy() and container.stop() == 0
     with Container(podman, volume, listen=f"127.0.0.1:{port}") as container:
         log = container.await_log("event=ready")
         assert client.key not in log and "Installed" not in log
+        assert output(client, job) == "42\n"
         assert_runs_python(client)
         assert container.stop() == 0
 

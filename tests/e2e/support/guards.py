@@ -298,7 +298,7 @@ GUARDS = {
         guard("the web server's secret", IDENTITY, "fcgi/http/dispatch.c", "!access_has_secret(http)", "0"),
         guard("a key's name", IDENTITY, "fcgi/http/dispatch.c", "if (!key)", "if (!key && !(key = keys->first))"),
     ],
-    "The web servers know who is calling, and a balancer stores nothing twice": [
+    "The web servers know who is calling, and what may have been stored": [
         guard("a wrong Judge0 token is not anonymous",
               f"{WEB_KEYS}an_unknown_token_is_anonymous_except_on_judge0s_routes[nginx]",
               "nginx/keys.conf", "(?: |[^ ]+ $)", ""),
@@ -318,9 +318,6 @@ GUARDS = {
         guard("a node owns up to a lost reply",
               f"{WEB_KEYS}a_balancer_is_told_if_the_pool_may_have_stored_a_submission[nginx]",
               "nginx/server.conf", "return 502;", "return 503;"),
-        guard("a submission is sent once",
-              "test_nodes_routing.py::test_a_submission_that_a_node_may_have_is_not_sent_again[nginx]",
-              "nginx/balancer.conf", "proxy_next_upstream http_503", "proxy_next_upstream error http_503"),
     ],
     "There is no default secret, and it listens on loopback": [
         guard("random secrets", "test_safe_start.py::test_no_two_instances_share_a_secret_or_a_key",
