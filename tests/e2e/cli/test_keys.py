@@ -232,7 +232,7 @@ def test_keys_added_at_once_are_all_kept(instance):
         (["add", "x", "--set", "allowed_languages=c\nadmin = true"], "one line"),
         (["revoke", "nobody"], "no key named"),
         (["list", "--admin"], "does not take --admin"),
-        (["remove", "test"], "add, list, revoke or sync"),
+        (["remove", "test"], "add, list, revoke, sync or usage"),
     ],
 )
 def test_a_bad_command_changes_nothing(instance, arguments, cause):
