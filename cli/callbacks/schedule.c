@@ -1,11 +1,11 @@
 #include "cli/callbacks/schedule.h"
 
+#include "lib/config/callback_hosts.h"
 #include "lib/units.h"
 
 #define FIRST_DELIVERIES 4 /* at once, until the receiver has answered */
 #define FAILURES_OF_THE_DEAD 8 /* in a row */
 #define REJECTIONS_A_RETRY 20
-#define MOST_DOUBLINGS 12 /* from a second to about an hour */
 
 /* A key may take a fifth of what the others leave, so some is always left for the next. */
 static bool is_within_share(size_t own, size_t used, size_t most)
@@ -76,7 +76,7 @@ int64_t schedule_retry_ms(const struct settings *settings, const struct delivery
 	    entry->created_ms <= now_ms - settings->callback_give_up_ms)
 		return 0;
 	int64_t wait_ms = settings->callback_retry_ms
-			  << least(greatest(entry->tries, 0), MOST_DOUBLINGS);
+			  << least(greatest(entry->tries, 0), CALLBACK_DOUBLINGS);
 	/* Callbacks that failed together should not all come back together. */
 	return now_ms + wait_ms + randombytes_uniform((uint32_t)(wait_ms / 8 + 1));
 }

@@ -7,7 +7,7 @@
 struct dataset {
 	const char *name;
 	const struct family *family;
-	struct store store;
+	struct row_store store;
 	json_object *provided; /* an array of rows that take the store's place; may be NULL */
 };
 #define DATASET_EMPTY ((struct dataset){ .store = STORE_EMPTY })

@@ -53,7 +53,7 @@ int stored_list(int folder, struct arena *arena, struct strings *names, struct e
 	return names->count == (size_t)count ? 0 : fail_memory(err);
 }
 
-int stored_open(struct store *store, int folder, struct index_cache *cache, const char *name,
+int stored_open(struct row_store *store, int folder, struct index_cache *cache, const char *name,
 		struct error *err)
 {
 	*store = STORE_EMPTY;
@@ -74,14 +74,14 @@ int stored_open(struct store *store, int folder, struct index_cache *cache, cons
 	return store->index ? 0 : fail_context(err, "the dataset %s", name);
 }
 
-void stored_close(struct store *store)
+void stored_close(struct row_store *store)
 {
 	close_fd(&store->file);
 	store_index_release(store->index);
 	*store = STORE_EMPTY;
 }
 
-json_object *stored_read(const struct store *store, const struct store_entry *entry,
+json_object *stored_read(const struct row_store *store, const struct store_entry *entry,
 			 struct error *err)
 {
 	auto_buffer struct buffer text = { 0 };

@@ -12,11 +12,11 @@
 #define STORE_MAX_ROW_DEPTH 64
 
 /* Any thread may read an open store. It stays as it was opened, even if the file is replaced. */
-struct store {
+struct row_store {
 	int file; /* -1 if nothing was imported under the name */
 	struct store_index *index; /* NULL then */
 };
-#define STORE_EMPTY ((struct store){ .file = -1 })
+#define STORE_EMPTY ((struct row_store){ .file = -1 })
 
 /* Letters, digits, '_', '-' and '.', starting with a letter or a digit. */
 bool stored_name_is_valid(const char *name);
@@ -30,9 +30,9 @@ const char *stored_path(const struct settings *settings, const char *name, struc
 			      struct error *err);
 
 /* `cache` may be NULL. Call stored_close afterwards, even if this fails. */
-[[nodiscard]] int stored_open(struct store *store, int folder, struct index_cache *cache,
+[[nodiscard]] int stored_open(struct row_store *store, int folder, struct index_cache *cache,
 			      const char *name, struct error *err);
-void stored_close(struct store *store);
+void stored_close(struct row_store *store);
 /* Returns NULL on failure. */
-json_object *stored_read(const struct store *store, const struct store_entry *entry,
+json_object *stored_read(const struct row_store *store, const struct store_entry *entry,
 			 struct error *err);

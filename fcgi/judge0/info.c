@@ -7,11 +7,11 @@
 #include "fcgi/judge0/judge0.h"
 #include "fcgi/judge0/limits.h"
 #include "fcgi/judge0/status.h"
+#include "lib/config/callback_hosts.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
 #define PRODUCT "Squashbox " PACKAGE_VERSION
-#define CALLBACK_DOUBLINGS 12
 
 int judge0_statuses(struct http *http, [[maybe_unused]] struct error *err)
 {

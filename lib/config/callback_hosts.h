@@ -6,6 +6,9 @@
 #include "lib/config/callback_url.h"
 #include "lib/config/settings.h"
 
+/* How often the wait for a retry doubles: from a second to about an hour. */
+#define CALLBACK_DOUBLINGS 12
+
 /* ERROR_INVALID for anything but a plain http or https URL, and ERROR_FORBIDDEN if its host and
  * port are not listed. It looks up no name. */
 [[nodiscard]] int callback_url_check(const struct settings *settings, const char *url,

@@ -63,7 +63,7 @@ static void check_dataset(struct bytes content)
 {
 	auto_close int folder = fuzz_subfolder("datasets");
 	fuzz_write(folder, "fuzzed" STORE_SUFFIX, content);
-	__attribute__((cleanup(stored_close))) struct store store = STORE_EMPTY;
+	__attribute__((cleanup(stored_close))) struct row_store store = STORE_EMPTY;
 	struct error err;
 	if (stored_open(&store, folder, NULL, "fuzzed", &err) < 0) {
 		require(*err.text);

@@ -19,9 +19,9 @@ static void write_dataset(const char *name, const char *index)
 		    0);
 }
 
-static struct store open_store(struct index_cache *cache, const char *name)
+static struct row_store open_store(struct index_cache *cache, const char *name)
 {
-	struct store store;
+	struct row_store store;
 	struct error err;
 	assert_int_equal(stored_open(&store, folder, cache, name, &err), 0);
 	return store;
@@ -30,7 +30,7 @@ static struct store open_store(struct index_cache *cache, const char *name)
 TEST(an_index_in_any_order_is_searched_by_id_and_then_by_alias)
 {
 	write_dataset("a.rows", "z\t2\t89 2\n10\tx\t89 2\n2\tx\t89 2\nz\t\t89 2\n-1\t-1\t89 2\n");
-	auto_store struct store store = open_store(NULL, "a");
+	auto_store struct row_store store = open_store(NULL, "a");
 	const char *ids[] = { "z", "10", "2", "x", "-1" }, *absent[] = { "", "1", "zz" };
 	const size_t places[] = { 0, 1, 2, 1, 4 };
 	for (size_t i = 0; i < COUNT_OF(ids); i++)
@@ -45,12 +45,13 @@ TEST(an_index_is_shared_until_its_file_changes)
 	struct index_cache cache = { 0 };
 	write_dataset("a.rows", "1\t\t89 2\n");
 	usleep(1100000); /* see file_changed */
-	auto_store struct store first = open_store(&cache, "a"), second = open_store(&cache, "a");
+	auto_store struct row_store first = open_store(&cache, "a"),
+				    second = open_store(&cache, "a");
 	assert_ptr_equal(first.index, second.index);
 	const char *indexes[] = { "2\t\t89 2\n", "3\t\t89 2\n" };
 	for (size_t i = 0; i < COUNT_OF(indexes); i++) {
 		write_dataset("a.rows", indexes[i]);
-		auto_store struct store changed = open_store(&cache, "a");
+		auto_store struct row_store changed = open_store(&cache, "a");
 		assert_int_equal(*changed.index->entries[0].id, *indexes[i]);
 	}
 	assert_int_equal(unlinkat(folder, "a.rows", 0), 0);
