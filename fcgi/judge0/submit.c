@@ -89,10 +89,14 @@ static int reply_when_ended(struct http *http, struct judge0_view view, struct s
 			    struct error *err)
 {
 	struct job_scope scope = judge0_scope(http);
-	while (!job_has_ended(job))
-		if (http_await_job(http, &scope, job, WAIT_US, true, err) < 0)
-			return -1;
-	return judge0_reply_submission(http, 201, view, job, err);
+	int status = 0;
+	while (status == 0 && !job_has_ended(job))
+		status = http_await_job(http, &scope, job, WAIT_US, true, err);
+	if (status == 0 && judge0_reply_submission(http, 201, view, job, err) == 0)
+		return 0;
+	/* A balancer takes 503 to mean that nothing was stored, and would try another node. */
+	err->kind = err->kind == ERROR_UNAVAILABLE ? ERROR_SYSTEM : err->kind;
+	return fail_context(err, "the submission is stored as %s", job->id);
 }
 
 int judge0_submit(struct http *http, struct error *err)

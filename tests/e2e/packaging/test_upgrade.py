@@ -1,16 +1,21 @@
 """What each release stored still opens. The release is built from this repository's history, and writes it anew."""
 
+import hashlib
 import json
 import os
+import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from command_line import write_recipe
 from fusion_api import MBPP, fenced
-from harness import ROOT, Server, stdout
+from harness import ROOT, Server, stdout, wait_until
+from jobs_api import USAGE, ended, look, submit
 
 RELEASES = ["36b2a2b"]
+SCHEMA_1_DIGEST = "c967aefd578a274df3623d6cfaa51c6d0f2d917dd142b71e521c425fc9eff181"
 
 
 def run(*command, **options):
@@ -61,3 +66,36 @@ def test_bundles_keys_settings_and_datasets_open_unchanged(release, tmp_path):
             body = {"dataset": "mbpp", "id": number, "config": {}, "completion": fenced("def add(a, b): return a + b")}
             assert server.ok("/submit", body)["accepted"]
         assert [path.read_bytes() for path in stored] == before
+
+
+def write_store_1(server):
+    """store_1.json has the rows that version 1 wrote for five jobs. They go to the server's key."""
+    schema = (ROOT / "engine/store/schema_1.sql").read_bytes()
+    assert hashlib.sha256(schema).hexdigest() == SCHEMA_1_DIGEST, "a released step must not change; add one"
+    tables = json.loads(Path(__file__).with_name("store_1.json").read_text())
+    (key,) = json.loads(server.cli("key", "list", "--json").stdout)
+    tables["owners"][0]["identity"], tables["usage"][0]["key"] = f"{key['name']}:{key['id']}", key["name"]
+    stored_as = {"content": lambda value: json.dumps(value).encode(), "digest": bytes.fromhex}
+    (server.home / "store").mkdir()
+    with closing(sqlite3.connect(server.home / "store/store.sqlite")) as db, db:
+        db.executescript(f"{schema.decode()} PRAGMA application_id = 0x53514258; PRAGMA user_version = 1")
+        for table, rows in tables.items():
+            for row in rows:
+                values = [stored_as[name](value) if name in stored_as else value for name, value in row.items()]
+                db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
+    return tables
+
+
+def test_a_store_of_version_1_opens_whole():
+    with closing(Server(bundles=["bash"])) as server:
+        tables = write_store_1(server)
+        done, judge0_done, cancelled, waiting, judge0_waiting = (job["id"] for job in tables["jobs"])
+        assert look(server.start(), done)["result"] == tables["results"][0]["content"]
+        assert submit(server, "echo é", {"Idempotency-Key": "first"}) == done
+        assert look(server, cancelled)["state"] == "cancelled"
+        tests = ended(server, waiting)["result"]["tests"]
+        assert [(test["verdict"], test["stdout"]) for test in tests] == [("ok", "61"), ("wrong_answer", "62")]
+        found = server.ok(f"/submissions/{judge0_done}?fields=stdin,stdout,time,status_id")
+        assert found == {"stdin": "é", "stdout": "é", "time": "0.004", "status_id": 3}
+        assert wait_until(lambda: server.ok(f"/submissions/{judge0_waiting}")["stdout"]) == "a b\n"
+        assert server.ok(USAGE)["jobs"] == 4
