@@ -91,12 +91,27 @@ static void copy_program(struct copier *copier, struct program *program)
 	copy_texts(copier, &program->env);
 }
 
-static void copy_checker(struct copier *copier, const struct program **checker)
+static void copy_checker(struct copier *copier, const struct checker **checker)
 {
-	struct program *copy = copy_array(copier, *checker, &(size_t){ 1 }, sizeof *copy);
-	if (copy)
-		copy_program(copier, copy);
+	struct checker *copy = copy_array(copier, *checker, &(size_t){ 1 }, sizeof *copy);
+	if (copy) {
+		copy_program(copier, &copy->program);
+		copy_texts(copier, &copy->args);
+	}
 	*checker = copy;
+}
+
+static void copy_groups(struct copier *copier, struct judging *judging)
+{
+	struct group *groups =
+		copy_array(copier, judging->groups, &judging->group_count, sizeof *groups);
+	for (size_t i = 0; groups && i < judging->group_count; i++) {
+		copy_text(copier, &groups[i].name);
+		groups[i].depends_on.items =
+			copy_array(copier, groups[i].depends_on.items, &groups[i].depends_on.count,
+				   sizeof(size_t));
+	}
+	judging->groups = groups;
 }
 
 /* A thousand tests may share one large input, which must not be copied for each. */
@@ -133,9 +148,12 @@ int job_detach(struct job *job, struct error *err)
 	copy_bytes(&copier, &job->input);
 	copy_texts(&copier, &job->args);
 	copy_texts(&copier, &job->fetch);
-	copy_tests(&copier, &old, job);
-	copy_checker(&copier, &job->judging.checker);
-	copy_checker(&copier, &job->judging.interactor);
+	if (!job->judging.is_problem) {
+		copy_tests(&copier, &old, job);
+		copy_groups(&copier, &job->judging);
+		copy_checker(&copier, &job->judging.checkers);
+		copy_checker(&copier, &job->judging.interactor);
+	}
 	arena_free(&old.arena);
 	job->arena = copier.arena;
 	return copier.failed ? fail_memory(err) : 0;

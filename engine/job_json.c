@@ -102,6 +102,22 @@ static void code_optional_limit(struct codec *codec, struct slot slot, int64_t *
 		code_limit(codec, slot, limit);
 }
 
+static void code_number(struct codec *codec, struct slot slot, double *number)
+{
+	*number = json_object_get_double(
+		exchange(codec, slot, json_type_double,
+			 codec->reading ? NULL : json_object_new_double(*number)));
+	require(codec, slot, isfinite(*number) && *number >= 0);
+}
+
+static void code_index(struct codec *codec, struct slot slot, size_t count, size_t *index)
+{
+	*index = (size_t)json_object_get_int64(
+		exchange(codec, slot, json_type_int,
+			 codec->reading ? NULL : json_object_new_uint64(*index)));
+	require(codec, slot, *index < count);
+}
+
 /* A string if they are UTF-8, and otherwise {"base64": ...}. */
 static void code_bytes(struct codec *codec, struct slot slot, struct bytes *bytes)
 {
@@ -133,6 +149,18 @@ static void code_text(struct codec *codec, struct slot slot, const char **text)
 	require(codec, slot, bytes.data && strlen(bytes.data) == bytes.size);
 	if (codec->reading)
 		*text = codec->failed ? "" : bytes.data;
+}
+
+/* Returns the index among `names`. */
+static unsigned code_choice(struct codec *codec, struct slot slot, const char *const *names,
+			    unsigned count, unsigned choice)
+{
+	const char *name = names[choice];
+	code_text(codec, slot, &name);
+	for (choice = 0; choice < count - 1 && strcmp(names[choice], name) != 0;)
+		choice++;
+	require(codec, slot, strcmp(names[choice], name) == 0);
+	return choice;
 }
 
 /* Returns the slot of the first item. `items` points at the list's pointer, which in reading is set
@@ -238,16 +266,31 @@ static void code_program(struct codec *codec, struct slot slot, struct program *
 			   &program->shares_compile_errors);
 }
 
-static void code_checker(struct codec *codec, struct slot slot, const struct program **checker)
+static void code_convention(struct codec *codec, json_object *object, struct checker *checker)
 {
-	if (!has(codec, slot, *checker != NULL))
+	if (has(codec, field(object, "convention"), checker->convention))
+		checker->convention =
+			code_choice(codec, field(object, "convention"), convention_names,
+				    CONVENTION_COUNT, checker->convention);
+	if (has(codec, field(object, "points"), checker->points))
+		checker->points = code_choice(codec, field(object, "points"), points_unit_names,
+					      POINTS_UNIT_COUNT, checker->points);
+	if (has(codec, field(object, "args"), checker->args.count))
+		code_texts(codec, field(object, "args"), &checker->args);
+}
+
+static void code_checker(struct codec *codec, struct slot slot, const struct checker **place)
+{
+	if (!has(codec, slot, *place != NULL))
 		return;
-	struct program *program = codec->reading ? arena_array(codec->arena, 1, sizeof *program)
-						 : (struct program *)*checker;
-	require(codec, slot, program != NULL);
-	if (program)
-		code_program(codec, slot, program);
-	*checker = program;
+	struct checker *checker = codec->reading ? arena_array(codec->arena, 1, sizeof *checker)
+						 : (struct checker *)*place;
+	require(codec, slot, checker != NULL);
+	if (checker)
+		code_program(codec, slot, &checker->program);
+	if (checker && !codec->failed)
+		code_convention(codec, peek(slot), checker);
+	*place = checker;
 }
 
 static void code_packages(struct codec *codec, struct slot slot, struct packages *packages)
@@ -277,39 +320,65 @@ static void code_test(struct codec *codec, struct slot slot, const struct job *j
 	if (has(codec, field(object, "expected"), test->expected.data != NULL))
 		code_bytes(codec, field(object, "expected"), &test->expected);
 	code_files(codec, field(object, "files"), &test->files);
+	if (!job->judging.group_count)
+		return;
+	code_index(codec, field(object, "group"), job->judging.group_count, &test->group);
+	code_number(codec, field(object, "score"), &test->score);
+	code_flag(codec, field(object, "capped"), &test->capped);
+}
+
+/* A request's groups are all children of the root. */
+static void code_group(struct codec *codec, struct slot slot, size_t count, struct group *group)
+{
+	json_object *object = code_object(codec, slot);
+	code_text(codec, field(object, "name"), &group->name);
+	code_number(codec, field(object, "score"), &group->max_score);
+	group->aggregation = code_choice(codec, field(object, "aggregation"), aggregation_names,
+					 AGGREGATION_COUNT, group->aggregation);
+	code_flag(codec, field(object, "stop_on_reject"), &group->stop_on_reject);
+	struct slot item = code_list(codec, field(object, "depends_on"), &group->depends_on.items,
+				     &group->depends_on.count, sizeof(size_t));
+	for (; item.index < group->depends_on.count; item.index++)
+		code_index(codec, item, count, &group->depends_on.items[item.index]);
+}
+
+static void code_groups(struct codec *codec, struct slot slot, struct judging *judging)
+{
+	if (!has(codec, slot, judging->group_count))
+		return;
+	struct slot item = code_list(codec, slot, &judging->groups, &judging->group_count,
+				     sizeof *judging->groups);
+	require(codec, slot, judging->group_count <= MAX_GROUPS);
+	for (; item.index < judging->group_count; item.index++)
+		code_group(codec, item, judging->group_count,
+			   (struct group *)&judging->groups[item.index]);
 }
 
 static void code_compare(struct codec *codec, struct slot slot, struct compare_rules *rules)
 {
 	json_object *object = code_object(codec, slot);
-	const char *mode = compare_mode_names[rules->mode];
-	code_text(codec, field(object, "mode"), &mode);
-	for (rules->mode = 0; rules->mode < COMPARE_MODE_COUNT - 1 &&
-			      strcmp(compare_mode_names[rules->mode], mode) != 0;)
-		rules->mode++;
-	require(codec, field(object, "mode"), strcmp(compare_mode_names[rules->mode], mode) == 0);
+	rules->mode = code_choice(codec, field(object, "mode"), compare_mode_names,
+				  COMPARE_MODE_COUNT, rules->mode);
 	code_flag(codec, field(object, "ignore_case"), &rules->ignore_case);
 	slot = field(object, "tolerance");
 	rules->has_tolerance = has(codec, slot, rules->has_tolerance);
-	if (!rules->has_tolerance)
-		return;
-	rules->tolerance = json_object_get_double(
-		exchange(codec, slot, json_type_double,
-			 codec->reading ? NULL : json_object_new_double(rules->tolerance)));
-	require(codec, slot, isfinite(rules->tolerance) && rules->tolerance >= 0);
+	if (rules->has_tolerance)
+		code_number(codec, slot, &rules->tolerance);
 }
 
 static void code_judging(struct codec *codec, struct slot slot, struct job *job)
 {
 	struct judging *judging = &job->judging;
 	json_object *object = code_object(codec, slot);
+	code_groups(codec, field(object, "groups"), judging);
 	struct slot item = code_list(codec, field(object, "tests"), &judging->tests,
 				     &judging->count, sizeof *judging->tests);
 	for (; item.index < judging->count; item.index++)
 		code_test(codec, item, job, (struct test *)&judging->tests[item.index]);
 	code_compare(codec, field(object, "compare"), &judging->compare);
 	code_flag(codec, field(object, "by_line_values"), &judging->by_line_values);
-	code_checker(codec, field(object, "checker"), &judging->checker);
+	code_checker(codec, field(object, "checker"), &judging->checkers);
+	judging->checker_count = judging->checkers != NULL;
 	code_checker(codec, field(object, "interactor"), &judging->interactor);
 	code_flag(codec, field(object, "stop_on_failure"), &judging->stop_on_failure);
 	code_optional_flag(codec, field(object, "checks_syntax"), &judging->checks_syntax);
@@ -342,6 +411,10 @@ static void code_job(struct codec *codec, json_object *object, struct job *job)
 
 json_object *job_to_json(const struct job *job, struct error *err)
 {
+	if (job->judging.is_problem) {
+		error_set(err, ERROR_SYSTEM, "a job cannot be written down with its problem");
+		return NULL;
+	}
 	struct codec codec = { .err = err };
 	struct job copy = *job;
 	auto_json json_object *object = json_object_new_object();

@@ -18,6 +18,7 @@ void test_result_free(struct test_result *result)
 {
 	stage_result_free(&result->run);
 	buffer_free(&result->checker_message.kept);
+	buffer_free(&result->team_message.kept);
 	*result = (struct test_result){ .run = STAGE_SKIPPED };
 }
 
@@ -30,5 +31,6 @@ void job_result_free(struct job_result *result)
 	for (size_t i = 0; i < result->test_count; i++)
 		test_result_free(&result->tests[i]);
 	free(result->tests);
+	free(result->groups);
 	*result = JOB_RESULT_EMPTY;
 }

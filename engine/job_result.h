@@ -4,11 +4,25 @@
 #include "engine/compile/build.h"
 
 #define JOB_ID_SIZE 33
+#define GROUP_FAULT_SIZE 160
 
 struct test_result {
 	struct stage_result run; /* the program's; its verdict is the test's */
-	struct output checker_message; /* what the checker or the interactor wrote to stderr */
+	struct output checker_message; /* what the checker or the interactor has to tell the jury */
+	struct output team_message; /* and the submitter */
 	char checker_fault[96]; /* why, with VERDICT_CHECKER_ERROR */
+	double score;
+	/* Unless a checker gave points, `score` is this part of the test's. */
+	double fraction;
+	bool has_points;
+	bool accepted; /* by its package's rules: some take partial credit for a pass */
+	bool is_secret; /* so all that the program or a checker could have put in it is gone */
+};
+
+struct group_result {
+	enum verdict verdict; /* of its first test that did not earn all of its score */
+	enum verdict package_verdict; /* by the group's own rules */
+	double score;
 };
 
 /* A stage that did not run is skipped. */
@@ -23,6 +37,12 @@ struct job_result {
 	size_t test_count, passed;
 	/* The first that failed, else the first that was skipped, else the last. */
 	const struct test_result *deciding;
+	/* The rest is set only if the job has groups. */
+	struct group_result *groups; /* one for each, the root too */
+	double score, max_score;
+	enum verdict package_verdict;
+	char group_fault[GROUP_FAULT_SIZE]; /* a group could not be scored, and so a checker error
+					     */
 };
 #define JOB_RESULT_EMPTY      \
 	((struct job_result){ \
@@ -36,6 +56,10 @@ struct job_observer {
 	/* Gets every test, in order and one at a time, on any thread, and must not block. The
 	 * result's verdict and texts stay as they are until job_result_free. */
 	void (*test_finished)(void *context, size_t index, const struct test_result *result);
+	/* Gets what a test that passed put out, on any thread and in any order. It may block, and
+	 * if it fails, so does the job. */
+	int (*test_output)(void *context, size_t index, struct file_range output,
+			   struct error *err);
 	int live_input; /* for a live job; see struct stage */
 };
 

@@ -64,14 +64,22 @@ libsquashbox_a_SOURCES += \
 	engine/job_json.h \
 	engine/job_result.c \
 	engine/job_result.h \
+	engine/judge/batch.c \
+	engine/judge/batch.h \
 	engine/judge/checker.c \
 	engine/judge/checker.h \
 	engine/judge/compare.c \
 	engine/judge/compare.h \
 	engine/judge/decimal.c \
 	engine/judge/decimal.h \
-	engine/judge/interact.c \
-	engine/judge/interact.h \
+	engine/judge/grader.c \
+	engine/judge/grader.h \
+	engine/judge/interaction/fifo.c \
+	engine/judge/interaction/fifo.h \
+	engine/judge/interaction/interact.c \
+	engine/judge/interaction/interact.h \
+	engine/judge/interaction/manager.c \
+	engine/judge/interaction/manager.h \
 	engine/judge/judge.c \
 	engine/judge/judge.h \
 	engine/judge/judging.h \
@@ -79,6 +87,15 @@ libsquashbox_a_SOURCES += \
 	engine/judge/line_values.h \
 	engine/judge/scoreboard.c \
 	engine/judge/scoreboard.h \
+	engine/judge/scoring/convention.c \
+	engine/judge/scoring/convention.h \
+	engine/judge/scoring/credit.c \
+	engine/judge/scoring/credit.h \
+	engine/judge/scoring/group.h \
+	engine/judge/scoring/groups.c \
+	engine/judge/scoring/groups.h \
+	engine/judge/scoring/tally.c \
+	engine/judge/scoring/tally.h \
 	engine/judge/syntax.c \
 	engine/judge/syntax.h \
 	engine/judge/test.c \
@@ -97,7 +114,17 @@ libsquashbox_a_SOURCES += \
 	engine/packages/tunnel.c \
 	engine/packages/tunnel.h \
 	engine/problems/builder.h \
+	engine/problems/description/apply.c \
+	engine/problems/description/description.c \
 	engine/problems/description/description.h \
+	engine/problems/description/node.c \
+	engine/problems/description/node.h \
+	engine/problems/description/parts.h \
+	engine/problems/description/programs.c \
+	engine/problems/description/source.h \
+	engine/problems/description/tests.c \
+	engine/problems/description/twins.c \
+	engine/problems/description/twins.h \
 	engine/problems/file.c \
 	engine/problems/file.h \
 	engine/problems/writer.c \

@@ -58,8 +58,9 @@ static int build_and_run(struct runner *runner, struct error *err)
 	const struct job *job = runner->job;
 	struct job_result *result = runner->result;
 	if (file_set_pack(job->run_files, &runner->run_files, err) < 0 ||
-	    build_program(runner->caller, &job->program, job_compile_output(job),
-			  &runner->observer->stages, &result->build, err) < 0)
+	    (!job->judging.output_only &&
+	     build_program(runner->caller, &job->program, job_compile_output(job),
+			   &runner->observer->stages, &result->build, err) < 0))
 		return -1;
 	bool built = build_succeeded(&result->build);
 	if (!built)

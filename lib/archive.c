@@ -46,8 +46,14 @@ int archive_add(int archive, enum archive_kind kind, const char *name, struct by
 int archive_add_file(int archive, enum archive_kind kind, const char *name, int file, int64_t size,
 		     struct error *err)
 {
+	return archive_add_range(archive, kind, name, file, 0, size, err);
+}
+
+int archive_add_range(int archive, enum archive_kind kind, const char *name, int file,
+		      int64_t offset, int64_t size, struct error *err)
+{
 	if (add_header(archive, kind, name, (uint64_t)size) < 0 ||
-	    copy_range(archive, file, 0, size) < 0)
+	    copy_range(archive, file, offset, size) < 0)
 		return fail_errno(err, "add a file to an archive");
 	return 0;
 }

@@ -34,6 +34,8 @@ struct archive_entry {
 			      struct bytes data, struct error *err);
 [[nodiscard]] int archive_add_file(int archive, enum archive_kind kind, const char *name, int file,
 				   int64_t size, struct error *err);
+[[nodiscard]] int archive_add_range(int archive, enum archive_kind kind, const char *name, int file,
+				    int64_t offset, int64_t size, struct error *err);
 /* Entries without a name are small and many, so they are gathered for a single write. */
 void archive_gather(struct buffer *entries, enum archive_kind kind, const char *text);
 [[nodiscard]] int archive_seal(int archive, struct error *err);

@@ -41,6 +41,15 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return text;
 }
 
+struct strings strings_join(struct arena *arena, struct strings first, struct strings second)
+{
+	const char **items = arena_array(arena, first.count + second.count, sizeof *items);
+	size_t count = items ? first.count + second.count : 0;
+	for (size_t i = 0; i < count; i++)
+		items[i] = i < first.count ? first.items[i] : second.items[i - first.count];
+	return (struct strings){ items, count };
+}
+
 const char *arena_map(struct arena *arena, int fd)
 {
 	struct stat info;

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define MESSAGE_MAX_FDS 12
+#define MESSAGE_MAX_FDS 20
 
 struct message_fds {
 	int fd[MESSAGE_MAX_FDS];

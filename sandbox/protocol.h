@@ -33,9 +33,11 @@ enum run_fd {
 	RUN_FD_STDIN,
 	RUN_FD_STDOUT,
 	RUN_FD_STDERR,
-	RUN_FD_ARCHIVES, /* one or more, unpacked in order */
+	RUN_FD_ARCHIVES, /* one or more, unpacked in order; then the `pipes` of box_limits */
 };
 #define RUN_MAX_ARCHIVES 6
+#define RUN_MAX_PIPES 8
+#define RUN_FIRST_PIPE 100 /* the descriptor as which the program gets the first of them */
 #define RUN_MAX_FILE_BYTES (INT64_C(1) << 40)
 
 struct box_limits {
@@ -45,6 +47,7 @@ struct box_limits {
 	int64_t input_bytes, input_inodes;
 	int64_t is_session; /* 0 or 1; if the pool runs out of memory, sessions go first */
 	int64_t file_bytes; /* the largest file that it may write; 0 for any */
+	int64_t pipes; /* beyond its standard streams; its user comes to own these too */
 };
 
 /* Neither of these counts as wall time, up to the launcher's ceiling on waiting. */

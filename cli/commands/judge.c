@@ -112,19 +112,19 @@ static int read_sources(struct cli *cli, const char *path, bool with_testlib,
 
 /* `path` may be NULL. */
 static int read_checker(struct cli *cli, const struct catalog *catalog, const char *path,
-			const struct program **out, struct error *err)
+			const struct checker **out, struct error *err)
 {
 	if (!path)
 		return 0;
 	const struct language *language = choose_for_source(cli, catalog, NULL, path, err);
 	if (!language)
 		return -1;
-	struct program *program = arena_array(&cli->arena, 1, sizeof *program);
-	if (!program)
+	struct checker *checker = arena_array(&cli->arena, 1, sizeof *checker);
+	if (!checker)
 		return fail_memory(err);
-	*program = job_default_checker(&cli->settings, language);
-	*out = program;
-	return read_sources(cli, path, true, program, err);
+	checker->program = job_default_checker(&cli->settings, language);
+	*out = checker;
+	return read_sources(cli, path, true, &checker->program, err);
 }
 
 static int read_solution(struct cli *cli, const struct catalog *catalog, const char *path,
@@ -181,12 +181,13 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 				   .stop_on_failure = options.stop_on_failure,
 				   .checks_syntax = true,
 				   .total_ms = YEAR_MS };
+	judging.checker_count = options.checker != NULL;
 	struct folder_rules rules = { !options.checker && !options.interactor, options.raw };
 	struct job job;
 	auto_catalog struct catalog *catalog = installed_catalog(cli, err);
 	if (!catalog || delegate_cgroup(cli, err) < 0 ||
 	    read_solution(cli, catalog, argv[optind], &options, &job, err) < 0 ||
-	    read_checker(cli, catalog, options.checker, &judging.checker, err) < 0 ||
+	    read_checker(cli, catalog, options.checker, &judging.checkers, err) < 0 ||
 	    read_checker(cli, catalog, options.interactor, &judging.interactor, err) < 0 ||
 	    folder_read_tests(argv[optind + 1], rules, &cli->arena, &judging, err) < 0)
 		return -1;

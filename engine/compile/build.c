@@ -65,9 +65,11 @@ int build_program(struct caller *caller, const struct program *program,
 		  struct build *build, struct error *err)
 {
 	*build = BUILD_EMPTY;
+	if (program->built.count)
+		return file_set_pack(program->built, &build->files, err);
 	if (sources_pack(program, &build->files, err) < 0)
 		return -1;
-	if (!language_is_compiled(program->language))
+	if (!program_is_compiled(program))
 		return 0;
 
 	auto_arena struct arena arena = { 0 };

@@ -71,7 +71,9 @@ int sources_pack(const struct program *program, struct file_set *set, struct err
 		return fail_memory(err);
 	for (size_t i = 0; i < files.count; i++) {
 		files.items[i] = program->files.items[i];
-		if ((!i || language_is_source(program->language, files.items[i].name)) &&
+		/* With a command of its own, the first file may be a binary. */
+		bool is_entry = !i && !program->commands[STAGE_RUN].count;
+		if ((is_entry || language_is_source(program->language, files.items[i].name)) &&
 		    tidy(program->language, &arena, &files.items[i], err) < 0)
 			return -1;
 	}

@@ -79,7 +79,8 @@ static void use_python_runner(struct scratch *scratch, const struct guard *guard
 			      const struct test_program *program, struct snippet *snippet)
 {
 	struct bytes source = text_bytes(test_program_source(scratch, program));
-	add_file(scratch, &snippet->plain_files, (struct job_file){ PROGRAM_FILE, source, false });
+	add_file(scratch, &snippet->plain_files,
+		 (struct job_file){ PROGRAM_FILE, source, .executable = false });
 	snippet->id = "python";
 	snippet->entry = RUNNER_FILE;
 	snippet->code = embedded_guard;

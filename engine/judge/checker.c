@@ -1,69 +1,195 @@
 #include "engine/judge/checker.h"
 
+#include "engine/kept.h"
 #include "lib/scope.h"
+#include "lib/units.h"
 
-enum {
-	EXIT_WRONG_ANSWER = 1,
-	EXIT_WRONG_FORM = 2
-};
+/* Outside /box, so that they take the name of none of the checker's own files. */
+#define INPUT "/tmp/judge/input"
+#define OUTPUT "/tmp/judge/output"
+#define ANSWER "/tmp/judge/answer"
+#define FEEDBACK "/tmp/judge/feedback/"
+#define NEXT_PASS FEEDBACK "nextpass.in"
+/* An archive holds only files, so this is what makes the folder. */
+#define FEEDBACK_MARK FEEDBACK ".folder"
+#define MOST_OWN_FILES 4
 
-/* A path on a box's disk is the path in the box without its first slash. */
-int checker_pack(const struct test *test, int output, struct file_set *set, struct error *err)
+static bool is_interactor(const struct test_run *current, const struct checker *checker)
 {
-	*set = FILE_SET_EMPTY;
-	int64_t size = output < 0 ? 0 : lseek(output, 0, SEEK_END);
-	auto_close int archive = archive_create(err);
-	if (archive < 0 ||
-	    archive_add(archive, ARCHIVE_FILE, &CHECKER_INPUT[1], test->input, err) < 0 ||
-	    archive_add(archive, ARCHIVE_FILE, &CHECKER_ANSWER[1], test->expected, err) < 0 ||
-	    archive_add_file(archive, ARCHIVE_FILE, &CHECKER_OUTPUT[1], output, size, err) < 0 ||
-	    archive_seal(archive, err) < 0)
-		return -1;
-	return file_set_adopt(take_fd(&archive), set, err);
+	return checker == current->plan->judging->interactor;
 }
 
-struct stage checker_stage(const struct test_run *current, const struct program *program,
-			   const struct file_set *built, const struct file_set *test_files)
+/* Whether anything reads the file that the interactor writes. */
+static bool is_output_wanted(const struct test_run *current)
 {
-	static const char *paths[] = { CHECKER_INPUT, CHECKER_OUTPUT, CHECKER_ANSWER };
-	return (struct stage){
-		.program = program,
+	const struct judging *judging = current->plan->judging;
+	return judging->checker_count || judging->passes > 1 ||
+	       current->scoreboard->observer->test_output;
+}
+
+static struct strings expand_paths(struct arena *arena, struct strings paths)
+{
+	static const char *const places[][2] = {
+		{ "{input}", INPUT },
+		{ "{output}", OUTPUT },
+		{ "{answer}", ANSWER },
+		{ "{feedback}", FEEDBACK },
+	};
+	paths = strings_join(arena, paths, (struct strings){ 0 });
+	for (size_t i = 0; i < paths.count; i++)
+		for (size_t place = 0; place < COUNT_OF(places); place++)
+			if (strcmp(paths.items[i], places[place][0]) == 0)
+				paths.items[i] = places[place][1];
+	return paths;
+}
+
+static bool names(struct strings paths, const char *path)
+{
+	for (size_t i = 0; i < paths.count; i++)
+		if (strcmp(paths.items[i], path) == 0)
+			return true;
+	return false;
+}
+
+static void add_file(struct job_files *files, const char *name, struct job_file file)
+{
+	file.name = name;
+	file.executable = false;
+	files->items[files->count++] = file;
+}
+
+static struct job_files list_files(struct test_run *current, struct strings paths)
+{
+	const struct test *test = current->test;
+	struct job_files files = { arena_array(&current->arena,
+					       MOST_OWN_FILES + current->feedback.count,
+					       sizeof *files.items),
+				   0 };
+	if (!files.items)
+		return files;
+	add_file(&files, INPUT, current->input.file);
+	add_file(&files, ANSWER,
+		 (struct job_file){ .content = test->expected, .range = test->expected_range });
+	if (names(paths, OUTPUT))
+		add_file(&files, OUTPUT, current->output.file);
+	if (!current->feedback.count && names(paths, FEEDBACK))
+		add_file(&files, FEEDBACK_MARK, (struct job_file){ 0 });
+	for (size_t i = 0; i < current->feedback.count; i++)
+		if (strcmp(current->feedback.items[i].name, NEXT_PASS) != 0)
+			files.items[files.count++] = current->feedback.items[i];
+	return files;
+}
+
+static void set_fetch(const struct test_run *current, struct checker_call *call)
+{
+	static const char *wanted[] = { OUTPUT, FEEDBACK "**" };
+	bool output = is_interactor(current, call->checker) && is_output_wanted(current);
+	bool feedback = call->checker->convention == CONVENTION_KATTIS;
+	call->stage.stage.fetch = (struct strings){ wanted + !output, (size_t)output + feedback };
+	if (output || current->plan->judging->passes > 1)
+		limits_add_disk(&call->program.limits[STAGE_RUN],
+				current->plan->stage->output.stop_bytes);
+}
+
+int checker_prepare(struct test_run *current, const struct checker *checker,
+		    struct checker_call *call, struct error *err)
+{
+	const struct plan *plan = current->plan;
+	bool interacts = is_interactor(current, checker);
+	struct strings paths = expand_paths(&current->arena, convention_paths(checker));
+	struct strings args =
+		strings_join(&current->arena, checker->args, current->test->checker_args);
+	*call = (struct checker_call){ checker, interacts ? "interactor" : "checker",
+				       checker->program,
+				       .stage.files = list_files(current, paths) };
+	/* It takes no new turn, so that outputs do not pile up in front of their checkers. */
+	struct stage *stage = &call->stage.stage;
+	*stage = (struct stage){
+		.program = &call->program,
 		.kind = STAGE_RUN,
-		.args = { paths, COUNT_OF(paths) },
-		.file_sets = { built, test_files },
+		.args = strings_join(&current->arena, paths, args),
+		.file_sets = { interacts
+				       ? &plan->interactor->files
+				       : &plan->checkers[checker - plan->judging->checkers].files },
 		.is_rerun = current->is_rerun,
 		.is_checker = true,
+		.unbuffered = interacts && plan->judging->unbuffered,
 		/* An interactor may have more to say than the program does. */
-		.output = { .keep_bytes = CHECKER_MESSAGE_BYTES,
-			    .stop_bytes = 2 * current->plan->stage->output.stop_bytes },
+		.output = { .keep_bytes = LITTLE_OUTPUT_BYTES,
+			    .stop_bytes =
+				    2 * greatest(plan->stage->output.stop_bytes,
+						 current->caller->settings->max_stream_bytes) },
 	};
+	if (!interacts && checker->convention == CONVENTION_KATTIS) {
+		stage->input = current->output.file.content;
+		stage->input_range = current->output.file.range;
+	}
+	set_fetch(current, call);
+	return paths.items && args.items && stage->args.items && call->stage.files.items
+		       ? 0
+		       : fail_memory(err);
 }
 
-static enum verdict word_of(const struct stage_result *run)
+/* The start of a fetched file. Its data is NULL if there is none. */
+static struct bytes read_start(struct test_run *current, struct job_files files, const char *name)
 {
-	if (run->verdict == VERDICT_OK || run->verdict == VERDICT_INTERNAL_ERROR)
-		return run->verdict;
-	return run->code == EXIT_WRONG_ANSWER || run->code == EXIT_WRONG_FORM
-		       ? VERDICT_WRONG_ANSWER
-		       : VERDICT_CHECKER_ERROR;
+	const struct job_file *file = files_find(files, name);
+	size_t size = file ? (size_t)least(file->range.size, CHECKER_MESSAGE_BYTES + 1) : 0;
+	char *text = file ? arena_array(&current->arena, size + 1, 1) : NULL;
+	if (file && (!text || read_all_at(file->range.file, text, size, file->range.offset) < 0))
+		return text_bytes("");
+	return (struct bytes){ text, size };
 }
 
-void checker_conclude(struct test_result *result, const char *role, struct stage_result *run)
+struct checker_word checker_word(struct test_run *current, const struct checker_call *call,
+				 const struct stage_result *run)
 {
-	buffer_free(&result->checker_message.kept);
-	result->checker_message = run->outputs[STREAM_STDERR];
-	run->outputs[STREAM_STDERR] = (struct output){ 0 };
+	struct job_files files;
+	struct error ignored;
+	if (run->code < 0)
+		return (struct checker_word){ .verdict = run->verdict == VERDICT_INTERNAL_ERROR
+								 ? VERDICT_INTERNAL_ERROR
+								 : VERDICT_CHECKER_ERROR };
+	if (run->files_dropped || file_set_list(&run->files, &current->arena, &files, &ignored) < 0)
+		return (struct checker_word){ VERDICT_CHECKER_ERROR,
+					      .fault = "wrote too much to its files" };
+	struct checker_end end = {
+		.code = run->code,
+		.output = buffer_bytes(&run->outputs[STREAM_STDOUT].kept),
+		.errors = buffer_bytes(&run->outputs[STREAM_STDERR].kept),
+		.score = read_start(current, files, FEEDBACK "score.txt"),
+		.multiplier = read_start(current, files, FEEDBACK "score_multiplier.txt"),
+		.has_next_pass = files_find(files, NEXT_PASS) != NULL,
+	};
+	return convention_read(call->checker, &end);
+}
 
-	enum verdict word = word_of(run);
-	if (word == VERDICT_OK || result->run.verdict == VERDICT_INTERNAL_ERROR)
-		return;
-	result->run.verdict = word;
-	result->run.fault = run->fault;
-	run->fault = NULL;
-	if (word != VERDICT_CHECKER_ERROR)
-		return;
+static void set_message(struct output *message, struct bytes text)
+{
+	buffer_free(&message->kept);
+	buffer_append(&message->kept, text.data,
+		      (size_t)least((int64_t)text.size, CHECKER_MESSAGE_BYTES));
+	message->size = (int64_t)text.size;
+}
+
+static void take_messages(struct test_run *current, const struct stage_result *run,
+			  struct job_files files)
+{
+	struct bytes jury = read_start(current, files, FEEDBACK "judgemessage.txt");
+	set_message(&current->result.checker_message,
+		    jury.size ? jury : buffer_bytes(&run->outputs[STREAM_STDERR].kept));
+	set_message(&current->result.team_message,
+		    read_start(current, files, FEEDBACK "teammessage.txt"));
+}
+
+static void explain_fault(struct test_result *result, const char *role, struct checker_word word,
+			  const struct stage_result *run)
+{
 	char signal[16];
-	if (run->code >= 0)
+	if (word.fault)
+		snprintf(result->checker_fault, sizeof result->checker_fault, "the %s %s", role,
+			 word.fault);
+	else if (run->code >= 0)
 		snprintf(result->checker_fault, sizeof result->checker_fault,
 			 "the %s exited with code %d", role, run->code);
 	else
@@ -73,18 +199,72 @@ void checker_conclude(struct test_result *result, const char *role, struct stage
 							: verdict_names[run->verdict]);
 }
 
-int checker_run(struct test_run *current, const struct file_set *test_files,
-		const struct file_set *changes, struct error *err)
+/* Returns the file that is the input of another pass, or NULL. */
+static const char *next_input(const struct test_run *current, const struct checker *checker,
+			      struct job_files files)
 {
-	const struct plan *plan = current->plan;
-	/* It takes no new turn, so that outputs do not pile up in front of their checkers. */
-	struct stage stage =
-		checker_stage(current, plan->judging->checker, plan->checker_files, test_files);
-	stage.file_sets[2] = changes;
-	struct stage_result run;
-	int status = test_run_stage(current, &stage, &run, err);
-	if (status == 0)
-		checker_conclude(&current->result, "checker", &run);
-	stage_result_free(&run);
-	return status;
+	if (checker->convention == CONVENTION_KATTIS)
+		return files_find(files, NEXT_PASS) ? NEXT_PASS : NULL;
+	return current->pass < current->plan->judging->passes ? OUTPUT : NULL;
+}
+
+/* Takes what a call that accepted leaves for the next one. */
+static int take_files(struct test_run *current, const struct checker *checker, const char *next,
+		      struct stage_result *run, struct job_files files, struct error *err)
+{
+	current->has_next_pass = next != NULL;
+	if (next && checker->convention == CONVENTION_KATTIS)
+		current->feedback = files;
+	if (!next && !is_interactor(current, checker))
+		return 0;
+	return test_run_hold(current, next ? &current->input : &current->output, &run->files,
+			     next ? next : OUTPUT, err) < 0
+		       ? -1
+		       : 0;
+}
+
+int checker_conclude(struct test_run *current, const struct checker_call *call,
+		     struct stage_result *run, bool is_void, struct error *err)
+{
+	const struct judging *judging = current->plan->judging;
+	struct test_result *result = &current->result;
+	struct job_files files;
+	if (file_set_list(&run->files, &current->arena, &files, err) < 0)
+		return -1;
+	take_messages(current, run, files);
+	if (is_void || result->run.verdict == VERDICT_INTERNAL_ERROR)
+		return 0;
+	struct checker_word word = checker_word(current, call, run);
+	const char *next = next_input(current, call->checker, files);
+	bool passed = word.verdict == VERDICT_OK && result->run.verdict == VERDICT_OK;
+	if (passed && next && current->pass >= judging->passes)
+		word = (struct checker_word){ VERDICT_CHECKER_ERROR,
+					      .fault = "asked for too many passes" };
+	else if (passed && !(next && call->checker->convention == CONVENTION_KATTIS))
+		word = credit_add(&current->credit, judging, current->test, word);
+	if (word.verdict == VERDICT_OK)
+		return passed ? take_files(current, call->checker, next, run, files, err) : 0;
+	result->run.verdict = word.verdict;
+	result->run.fault = run->fault;
+	run->fault = NULL;
+	if (word.verdict == VERDICT_CHECKER_ERROR)
+		explain_fault(result, call->role, word, run);
+	return 0;
+}
+
+int checkers_run(struct test_run *current, struct error *err)
+{
+	const struct judging *judging = current->plan->judging;
+	for (size_t i = 0; i < judging->checker_count && current->result.run.verdict == VERDICT_OK;
+	     i++) {
+		struct checker_call call;
+		struct stage_result run = STAGE_SKIPPED;
+		bool failed = checker_prepare(current, &judging->checkers[i], &call, err) < 0 ||
+			      test_run_stage(current, &call.stage, &run, err) < 0 ||
+			      checker_conclude(current, &call, &run, false, err) < 0;
+		stage_result_free(&run);
+		if (failed)
+			return -1;
+	}
+	return 0;
 }

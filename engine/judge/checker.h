@@ -1,21 +1,27 @@
-/* What checkers and interactors have in common: testlib's arguments and exit codes. */
+/* What checkers and interactors have in common: their files, their arguments and their word. */
 #pragma once
 
 #include "engine/judge/test_run.h"
 
 #define CHECKER_MESSAGE_BYTES 4096
-/* Outside /box, so that they take the name of none of the checker's own files. */
-#define CHECKER_INPUT "/tmp/judge/input"
-#define CHECKER_OUTPUT "/tmp/judge/output"
-#define CHECKER_ANSWER "/tmp/judge/answer"
 
-/* Packs the three files. The output is what the file `output` holds, or nothing with -1. */
-[[nodiscard]] int checker_pack(const struct test *test, int output, struct file_set *set,
-			       struct error *err);
-struct stage checker_stage(const struct test_run *current, const struct program *program,
-			   const struct file_set *built, const struct file_set *test_files);
-/* Gives the test the verdict and the message of a checker's `run`. `role` names it in a fault. */
-void checker_conclude(struct test_result *result, const char *role, struct stage_result *run);
-/* Runs the checker on the three files in `test_files`, of which those in `changes` win. */
-[[nodiscard]] int checker_run(struct test_run *current, const struct file_set *test_files,
-			      const struct file_set *changes, struct error *err);
+/* One of them, ready to run on the test's current input and output. It must not move. */
+struct checker_call {
+	const struct checker *checker;
+	const char *role; /* its name in a fault */
+	struct program program; /* a copy, whose limits may be changed */
+	struct test_stage stage;
+};
+
+[[nodiscard]] int checker_prepare(struct test_run *current, const struct checker *checker,
+				  struct checker_call *call, struct error *err);
+/* The word of a call that has ended, before its credit is counted. */
+struct checker_word checker_word(struct test_run *current, const struct checker_call *call,
+				 const struct stage_result *run);
+/* Gives the test the verdict, the credit and the messages of the call's `run`, and takes an
+ * interactor's output or the input of another pass from it. If `is_void`, it was stopped by us, and
+ * only its messages count. */
+[[nodiscard]] int checker_conclude(struct test_run *current, const struct checker_call *call,
+				   struct stage_result *run, bool is_void, struct error *err);
+/* Runs the job's checkers, as long as they accept. */
+[[nodiscard]] int checkers_run(struct test_run *current, struct error *err);

@@ -1,6 +1,7 @@
 #include "engine/judge/judge.h"
 
 #include "engine/judge/checker.h"
+#include "engine/judge/grader.h"
 #include "engine/judge/test.h"
 #include "lib/scope.h"
 #include "lib/thread.h"
@@ -31,6 +32,7 @@ static void *run_helper(void *argument)
 				     caller->settings->concurrency, TICKET_NOT_QUEUED, &ignored);
 	for (size_t index; caller->ticket && scoreboard_take(helper->scoreboard, &index);) {
 		run_test(helper->plan, helper->scoreboard, caller, index);
+		graders_run(helper->scoreboard, caller);
 		if (!is_queue_empty(caller))
 			break;
 	}
@@ -48,7 +50,9 @@ static void run_tests(struct caller *caller, const struct plan *plan, struct sco
 {
 	int64_t cpus = least(caller->engine->settings->max_running, caller->settings->concurrency);
 	auto_free struct test_thread *helpers = calloc((size_t)cpus, sizeof *helpers);
-	size_t count = helpers ? (size_t)cpus - 1 : 0;
+	/* Only one test's fetched files are kept, and a test that overlaps may yet be skipped. */
+	bool is_alone = plan->stage->fetch.count && plan->judging->group_count;
+	size_t count = helpers && !is_alone ? (size_t)cpus - 1 : 0;
 	for (size_t i = 0; i < count; i++)
 		helpers[i] = (struct test_thread){ .plan = plan,
 						   .scoreboard = scoreboard,
@@ -62,6 +66,7 @@ static void run_tests(struct caller *caller, const struct plan *plan, struct sco
 		for (size_t i = 0; i < count && i < wanted; i++)
 			start_helper(&helpers[i]);
 		run_test(plan, scoreboard, caller, index);
+		graders_run(scoreboard, caller);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (helpers[i].started)
@@ -75,27 +80,29 @@ static void fail_tests(struct scoreboard *scoreboard, const char *role,
 		       const struct stage_result *compile)
 {
 	const struct output *outputs = compile->outputs;
-	const struct output *complaint =
-		&outputs[outputs[STREAM_STDERR].size ? STREAM_STDERR : STREAM_STDOUT];
+	struct output complaint =
+		outputs[outputs[STREAM_STDERR].size ? STREAM_STDERR : STREAM_STDOUT];
+	if (scoreboard->judging->hides_secrets)
+		complaint = (struct output){ 0 }; /* it quotes the checker's source */
 	for (size_t index; scoreboard_take(scoreboard, &index);) {
 		struct test_result result = { .run = STAGE_SKIPPED,
-					      .checker_message.size = complaint->size };
+					      .checker_message.size = complaint.size };
 		result.run.verdict = VERDICT_CHECKER_ERROR;
-		buffer_append(&result.checker_message.kept, complaint->kept.data,
-			      complaint->kept.size);
+		buffer_append(&result.checker_message.kept, complaint.kept.data,
+			      complaint.kept.size);
 		snprintf(result.checker_fault, sizeof result.checker_fault,
 			 "the %s did not compile: %s", role, verdict_names[compile->verdict]);
 		scoreboard_enter(scoreboard, index, &result);
 	}
 }
 
-/* Returns 1 if the tests can go on. `program` may be NULL. */
+/* Returns 1 if the tests can go on. */
 static int build_checker(struct caller *caller, struct scoreboard *scoreboard, const char *role,
 			 const struct program *program, struct build *build, struct error *err)
 {
 	struct output_rules output = { .keep_bytes = CHECKER_MESSAGE_BYTES,
 				       .stop_bytes = caller->settings->max_stream_bytes };
-	if (program && build_program(caller, program, &output, NULL, build, err) < 0)
+	if (build_program(caller, program, &output, NULL, build, err) < 0)
 		return fail_context(err, "%s", role);
 	if (build->compile.fault)
 		return fail(err, "compile the %s: %s", role, build->compile.fault);
@@ -109,40 +116,76 @@ static int build_and_run(struct caller *caller, const struct stage *stage,
 {
 	const struct judging *judging = scoreboard->judging;
 	const struct observer *observer = &scoreboard->observer->stages;
-	struct build checker = BUILD_EMPTY, interactor = BUILD_EMPTY;
-	int ready = build_checker(caller, scoreboard, "checker", judging->checker, &checker, err);
-	if (ready > 0)
-		ready = build_checker(caller, scoreboard, "interactor", judging->interactor,
-				      &interactor, err);
+	size_t count = judging->checker_count + (judging->interactor != NULL), built = 0;
+	auto_free struct build *builds = calloc(count + 1, sizeof *builds);
+	int ready = builds ? 1 : fail_memory(err);
+	for (; ready > 0 && built < count; built++) {
+		bool is_checker = built < judging->checker_count;
+		const struct checker *checker =
+			is_checker ? &judging->checkers[built] : judging->interactor;
+		ready = build_checker(caller, scoreboard, is_checker ? "checker" : "interactor",
+				      &checker->program, &builds[built], err);
+	}
 	if (ready > 0) {
-		struct plan plan = { stage, judging, &checker.files, &interactor.files };
+		struct plan plan = { stage, judging, builds, builds + judging->checker_count };
 		if (observer->started)
 			observer->started(observer->context, STAGE_RUN);
 		run_tests(caller, &plan, scoreboard);
 	}
-	build_free(&checker);
-	build_free(&interactor);
+	while (built)
+		build_free(&builds[--built]);
 	return ready < 0 ? -1 : 0;
 }
 
-static void sum_up(const struct judging *judging, struct job_result *result)
+static void sum_up(const struct scoreboard *scoreboard, struct job_result *result)
 {
-	const struct test_result *failed = NULL, *cut_off = NULL;
-	for (const struct test_result *test = result->tests;
-	     test < result->tests + result->test_count; test++) {
-		enum verdict verdict = test->run.verdict;
-		result->passed += verdict == VERDICT_OK;
-		if (!failed && verdict > VERDICT_OK)
+	const struct test_result *failed = NULL, *cut_off = scoreboard->cut_off;
+	const struct test_result *last = &result->tests[result->test_count - 1];
+	for (const struct test_result *test = result->tests; test <= last; test++) {
+		result->passed += test->run.verdict == VERDICT_OK;
+		if (!failed && test->run.verdict > VERDICT_OK)
 			failed = test;
-		if (!cut_off && verdict == VERDICT_SKIPPED && !(failed && judging->stop_on_failure))
-			cut_off = test;
 	}
-	result->deciding = failed    ? failed
-			   : cut_off ? cut_off
-				     : &result->tests[result->test_count - 1];
+	result->deciding = failed ? failed : cut_off ? cut_off : last;
 	result->run = result->deciding->run;
 	if (build_succeeded(&result->build))
 		result->verdict = cut_off ? VERDICT_WALL_TIME_LIMIT : result->run.verdict;
+}
+
+/* The score of a test that could not be judged is unknown, so the whole score is. No earlier
+ * failure and no rule of a group may hide that. */
+static void show_judge_error(struct job_result *result)
+{
+	for (size_t i = 0; i < result->test_count; i++) {
+		if (result->tests[i].run.verdict < VERDICT_CHECKER_ERROR)
+			continue;
+		result->deciding = &result->tests[i];
+		result->run = result->deciding->run;
+		result->verdict = result->package_verdict = result->run.verdict;
+		return;
+	}
+	if (*result->group_fault)
+		result->verdict = result->package_verdict = VERDICT_CHECKER_ERROR;
+}
+
+static void take_scores(struct scoreboard *scoreboard, struct job_result *result)
+{
+	struct tally *tally = &scoreboard->tally;
+	result->groups = tally->results;
+	tally->results = NULL;
+	if (!build_succeeded(&result->build))
+		memset(result->groups, 0, tally->group_count * sizeof *result->groups);
+	const struct group_result *root = &result->groups[ROOT_GROUP];
+	memcpy(result->group_fault, tally->fault, sizeof tally->fault);
+	/* A grader can reject a group whose tests all passed. */
+	for (size_t i = 1; i <= tally->group_count && result->verdict <= VERDICT_OK; i++)
+		if (result->groups[i % tally->group_count].verdict > VERDICT_OK)
+			result->verdict = result->groups[i % tally->group_count].verdict;
+	result->score = root->score;
+	result->max_score = tally->groups[ROOT_GROUP].max_score;
+	bool has_own = root->package_verdict != VERDICT_SKIPPED && !scoreboard->cut_off;
+	result->package_verdict = has_own ? root->package_verdict : result->verdict;
+	show_judge_error(result);
 }
 
 int judge_tests(struct caller *caller, const struct judging *judging, const struct stage *stage,
@@ -159,15 +202,18 @@ int judge_tests(struct caller *caller, const struct judging *judging, const stru
 			    caller->settings->max_tests_output_bytes, err) < 0 ||
 	    (stage && build_and_run(caller, stage, &scoreboard, err) < 0))
 		scoreboard_abandon(&scoreboard, err);
-	else if (scoreboard.abandoned)
-		*err = scoreboard.error;
-	scoreboard_close(&scoreboard);
+	scoreboard_skip_rest(&scoreboard);
+	graders_run(&scoreboard, caller);
 	if (stage_failed(&scoreboard.rejection)) {
 		result->build.compile = scoreboard.rejection;
 		result->verdict = VERDICT_COMPILE_ERROR;
 	}
 	if (scoreboard.abandoned)
-		return -1;
-	sum_up(judging, result);
-	return 0;
+		*err = scoreboard.error;
+	else
+		sum_up(&scoreboard, result);
+	if (!scoreboard.abandoned && judging->group_count)
+		take_scores(&scoreboard, result);
+	scoreboard_close(&scoreboard);
+	return scoreboard.abandoned ? -1 : 0;
 }

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "engine/judge/compare.h"
-#include "engine/stage/program.h"
+#include "engine/judge/scoring/convention.h"
+#include "engine/judge/scoring/group.h"
+
+#define JUDGING_ENDLESS_MS (INT64_C(1) << 40)
 
 struct test {
 	const char *name; /* may be NULL */
@@ -11,6 +14,18 @@ struct test {
 	struct strings args;
 	struct job_files files; /* added to the program's; they must have passed files_check */
 	struct bytes expected; /* its data is NULL if there is no expectation */
+	size_t group;
+	double score;
+	bool capped; /* a checker may not give it more points than that */
+	/* A stored problem's tests alone have the rest; docs/problem-file.md describes it. */
+	struct file_range input_range, expected_range;
+	const struct compare_rules *compare; /* NULL for the job's */
+	struct strings checker_args;
+	int64_t time_ms, memory_kb; /* 0 for the program's */
+	double reject_score;
+	const char *output_name;
+	bool secret, ends_judging;
+	size_t twins; /* below the number of tests; those that share any but 0 are judged alike */
 };
 
 struct judging {
@@ -19,9 +34,19 @@ struct judging {
 	struct compare_rules compare;
 	/* In place of `compare`: see line_values.h. Output past what the job keeps is wrong. */
 	bool by_line_values;
-	/* Either may be NULL. With both, the checker reads the interactor's output file. */
-	const struct program *checker, *interactor;
+	/* With an interactor, which may be NULL, the checkers read its output file. */
+	const struct checker *checkers, *interactor;
+	size_t checker_count; /* at most one, but in a stored problem */
+	const struct group *groups; /* with none, there are no scores */
+	size_t group_count;
 	bool stop_on_failure;
 	bool checks_syntax; /* a syntax error is a compile error, where the language can tell */
 	int64_t total_ms; /* of wall time in which any test is running */
+	/* It comes from a description, which it borrows. Only then may the rest be set. */
+	bool is_problem;
+	const char *input_file, *output_file; /* NULL for the standard streams */
+	bool output_only, lower_is_better, unbuffered;
+	int passes;
+	bool hides_secrets; /* see `is_secret` of a test's result */
+	bool runs_all; /* tests that the rules skip are run and shown, but scored as skipped */
 };

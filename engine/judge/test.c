@@ -1,108 +1,123 @@
 #include "engine/judge/test.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
+#include "engine/judge/batch.h"
 #include "engine/judge/checker.h"
-#include "engine/judge/interact.h"
-#include "engine/judge/line_values.h"
+#include "engine/judge/interaction/interact.h"
+#include "engine/judge/interaction/manager.h"
 #include "engine/judge/syntax.h"
 #include "engine/kept.h"
-#include "lib/files.h"
 #include "lib/scope.h"
+#include "lib/units.h"
 
-/* All of a program's output, in a file, for its checker. */
-struct spool {
-	int file;
-	int errnum;
-};
-
-static void spool_output(void *context, enum stage_kind kind, enum stream stream, struct bytes data)
+static struct program with_test_limits(const struct test_run *current)
 {
-	(void)kind;
-	struct spool *spool = context;
-	if (stream == STREAM_STDOUT && write_all(spool->file, data.data, data.size) < 0)
-		spool->errnum = errno;
+	struct program program = *current->plan->stage->program;
+	if (current->test->time_ms)
+		limits_set_cpu_time(&program.limits[STAGE_RUN], current->test->time_ms);
+	if (current->test->memory_kb)
+		program.limits[STAGE_RUN].memory_kb = current->test->memory_kb;
+	return program;
 }
 
-/* Leaves `files` empty unless the program ran well. */
-static int run_for_checker(struct test_run *current, struct stage *stage, struct file_set *files,
-			   struct error *err)
-{
-	auto_close int file = memfd_create("output", MFD_CLOEXEC);
-	if (file < 0)
-		return fail_errno(err, "create a file for the output");
-	struct spool spool = { file, 0 };
-	current->held_bytes = stage->output.stop_bytes;
-	stage->observer = (struct observer){ .context = &spool, .output = spool_output };
-	if (test_run_stage(current, stage, &current->result.run, err) < 0)
-		return -1;
-	errno = spool.errnum;
-	if (errno)
-		return fail_errno(err, "keep the output for the checker");
-	return current->result.run.verdict == VERDICT_OK
-		       ? checker_pack(current->test, file, files, err)
-		       : 0;
-}
-
-static int run_checked(struct test_run *current, struct stage stage, struct error *err)
-{
-	auto_file_set struct file_set files = FILE_SET_EMPTY;
-	if (run_for_checker(current, &stage, &files, err) < 0)
-		return -1;
-	return files.archive < 0 ? 0 : checker_run(current, &files, NULL, err);
-}
-
-static void compare_output(void *context, enum stage_kind kind, enum stream stream,
-			   struct bytes data)
-{
-	(void)kind;
-	if (stream == STREAM_STDOUT)
-		comparer_feed(context, data);
-}
-
-static bool has_line_values(const struct stage_result *run, struct bytes expected)
-{
-	const struct output *printed = &run->outputs[STREAM_STDOUT];
-	return printed->size == (int64_t)printed->kept.size &&
-	       line_values_match(buffer_bytes(&printed->kept), expected);
-}
-
-static int run_compared(struct test_run *current, struct stage stage, struct error *err)
+static int run_pass(struct test_run *current, struct error *err)
 {
 	const struct judging *judging = current->plan->judging;
-	struct stage_result *run = &current->result.run;
-	struct comparer comparer = comparer_start(&judging->compare, current->test->expected);
-	bool compares = current->test->expected.data && !judging->by_line_values;
-	if (compares)
-		stage.observer =
-			(struct observer){ .context = &comparer, .output = compare_output };
-	if (test_run_stage(current, &stage, run, err) < 0)
-		return -1;
-	if (run->verdict != VERDICT_OK)
-		return 0;
-	if (judging->by_line_values ? !has_line_values(run, current->test->expected)
-				    : compares && !comparer_finish(&comparer))
-		run->verdict = VERDICT_WRONG_ANSWER;
-	return 0;
+	struct program program = with_test_limits(current);
+	struct test_stage run = { *current->plan->stage, current->test->files };
+	run.stage.program = &program;
+	run.stage.args = current->test->args;
+	run.stage.takes_turn = !current->is_rerun;
+	run.stage.is_rerun = current->is_rerun;
+	run.stage.unbuffered = judging->unbuffered;
+	close_fd(&current->output.holder);
+	current->output.file = (struct job_file){ 0 };
+	current->has_next_pass = false;
+	int status = !judging->interactor ? batch_run(current, &run, err)
+		     : judging->interactor->convention == CONVENTION_CMS
+			     ? manager_run(current, &run, err)
+			     : interact(current, &run, err);
+	return status < 0 || current->has_next_pass ? status : checkers_run(current, err);
 }
 
-static int run_boxes(struct test_run *current, struct error *err)
+/* The result is that of the last pass, with the most time and memory of any. */
+static int run_passes(struct test_run *current, struct error *err)
 {
-	const struct plan *plan = current->plan;
-	auto_file_set struct file_set files = FILE_SET_EMPTY;
-	if (file_set_pack(current->test->files, &files, err) < 0)
+	const struct test *test = current->test;
+	struct stage_result *run = &current->result.run;
+	current->input.file =
+		(struct job_file){ .content = test->input, .range = test->input_range };
+	for (current->pass = 1;; current->pass++) {
+		struct stage_result before = *run;
+		stage_result_free(run);
+		if (run_pass(current, err) < 0)
+			return -1;
+		run->cpu_us = greatest(run->cpu_us, before.cpu_us);
+		run->wall_us = greatest(run->wall_us, before.wall_us);
+		run->memory_kb = greatest(run->memory_kb, before.memory_kb);
+		if (!current->has_next_pass)
+			return 0;
+	}
+}
+
+static void release_files(struct test_run *current)
+{
+	close_fd(&current->input.holder);
+	close_fd(&current->output.holder);
+	arena_free(&current->arena);
+	current->feedback = (struct job_files){ 0 };
+}
+
+static int run_undisturbed(struct test_run *current, struct error *err)
+{
+	if (run_passes(current, err) < 0)
 		return -1;
-	struct stage stage = *plan->stage;
-	stage.args = current->test->args;
-	stage.input = current->test->input;
-	stage.file_sets[STAGE_MAX_FILE_SETS - 1] = &files; /* the last wins */
-	stage.takes_turn = !current->is_rerun;
-	stage.is_rerun = current->is_rerun;
-	if (plan->judging->interactor)
-		return interact(current, &stage, err);
-	return plan->judging->checker ? run_checked(current, stage, err)
-				      : run_compared(current, stage, err);
+	if (!verdict_needs_rerun(current->result.run.verdict, current->disturbance))
+		return 0;
+	test_result_free(&current->result);
+	release_files(current);
+	current->credit = (struct credit){ 0 };
+	current->is_rerun = true;
+	return run_passes(current, err);
+}
+
+static void show_output(const struct test_run *current)
+{
+	const struct job_observer *observer = current->scoreboard->observer;
+	struct file_range output = current->output.file.range;
+	struct error err;
+	output.is_set = true;
+	if (observer->test_output && current->result.run.verdict == VERDICT_OK &&
+	    observer->test_output(observer->stages.context, current->index, output, &err) < 0)
+		scoreboard_abandon(current->scoreboard, &err);
+}
+
+static void judge(struct test_run *current)
+{
+	struct error err;
+	bool failed = run_undisturbed(current, &err) < 0;
+	if (failed)
+		test_result_free(&current->result);
+	/* A fault of ours costs one test. Anything else is wrong with the request, or its client.
+	 */
+	if (failed && err.kind == ERROR_SYSTEM) {
+		current->result.run.verdict = VERDICT_INTERNAL_ERROR;
+		current->result.run.fault = strdup(err.text);
+	} else if (failed && !current->cut_off) {
+		error_prepend(&err, "tests[%zu]", current->index);
+		scoreboard_abandon(current->scoreboard, &err);
+	}
+	show_output(current);
+	release_files(current);
+	credit_apply(&current->credit, current->test, &current->result);
+	syntax_check(current);
+}
+
+/* A twin leaves neither files nor an output behind. */
+static bool may_copy_twin(const struct test_run *current)
+{
+	return !current->plan->stage->fetch.count && !current->scoreboard->observer->test_output;
 }
 
 void run_test(const struct plan *plan, struct scoreboard *scoreboard, struct caller *caller,
@@ -113,27 +128,12 @@ void run_test(const struct plan *plan, struct scoreboard *scoreboard, struct cal
 				    .caller = caller,
 				    .index = index,
 				    .test = &plan->judging->tests[index],
-				    .result.run = STAGE_SKIPPED };
-	struct error err;
+				    .result.run = STAGE_SKIPPED,
+				    .input.holder = -1,
+				    .output.holder = -1 };
 	int64_t kept_before = caller->kept_bytes;
-	bool failed = run_boxes(&current, &err) < 0;
-	if (!failed && verdict_needs_rerun(current.result.run.verdict, current.disturbance)) {
-		test_result_free(&current.result);
-		current.is_rerun = true;
-		failed = run_boxes(&current, &err) < 0;
-	}
-	if (failed)
-		test_result_free(&current.result);
-	/* A fault of ours costs one test. Anything else is wrong with the request, or its client.
-	 */
-	if (failed && err.kind == ERROR_SYSTEM) {
-		current.result.run.verdict = VERDICT_INTERNAL_ERROR;
-		current.result.run.fault = strdup(err.text);
-	} else if (failed && !current.cut_off) {
-		error_prepend(&err, "tests[%zu]", index);
-		scoreboard_abandon(scoreboard, &err);
-	}
-	syntax_check(&current);
+	if (!may_copy_twin(&current) || !scoreboard_copy_twin(scoreboard, index, &current.result))
+		judge(&current);
 	scoreboard_enter(scoreboard, index, &current.result);
 	/* The scoreboard has cut the output to the test's share. */
 	caller_keep(caller,

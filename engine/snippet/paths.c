@@ -147,7 +147,8 @@ int paths_pick_fetched(struct strings paths, const struct file_set *set, struct 
 			return fail_invalid(err, "fetch_files names large files too many times");
 		if (file)
 			picked->items[picked->count++] =
-				(struct job_file){ path, file->content, file->executable };
+				(struct job_file){ path, file->content,
+						   .executable = file->executable };
 	}
 	return 0;
 }

@@ -59,7 +59,8 @@ static int place_code(struct snippet_run *run, const struct snippet *snippet,
 		      struct job_files *files, struct error *err)
 {
 	const struct id_rules *rules = run->rules;
-	struct job_file entry = { run->job.program.language->default_file, snippet->code, false };
+	struct job_file entry = { run->job.program.language->default_file, snippet->code,
+				  .executable = false };
 	if (snippet->entry)
 		entry.name = snippet->entry;
 	if (rules->opening && open_source(&run->arena, rules->opening, &entry.content, err) < 0)

@@ -87,6 +87,11 @@ static void gather_list(struct strings list, struct buffer *entries)
 static void gather_arguments(const struct stage *stage, struct buffer *entries)
 {
 	const struct program *program = stage->program;
+	if (!stage->command.count && program->commands[stage->kind].count) {
+		gather_list(program->commands[stage->kind], entries);
+		gather_list(stage->args, entries);
+		return;
+	}
 	struct strings words =
 		stage->command.count ? stage->command : program->language->commands[stage->kind];
 	for (size_t i = 0; i < words.count; i++) {
@@ -117,13 +122,14 @@ static bool is_set_in(const struct strings *sources, size_t count, const char *v
 static void gather_variables(const struct stage *stage, struct buffer *entries)
 {
 	const struct language *language = stage->program->language;
+	bool unbuffered = stage->live || stage->unbuffered;
 	/* Each overrides those before it. The last is the caller's. */
 	const struct strings sources[] = {
 		{ base_variables, COUNT_OF(base_variables) },
-		{ live_variables, stage->live ? COUNT_OF(live_variables) : 0 },
+		{ live_variables, unbuffered ? COUNT_OF(live_variables) : 0 },
 		language->manifest->env,
 		language->env,
-		{ language->live_env.items, stage->live ? language->live_env.count : 0 },
+		{ language->live_env.items, unbuffered ? language->live_env.count : 0 },
 		stage->program->env,
 	};
 	const size_t last = COUNT_OF(sources) - 1;

@@ -125,6 +125,14 @@ int files_check(struct job_files files, size_t *culprit, struct error *err)
 	return 0;
 }
 
+struct job_file *files_find(struct job_files files, const char *name)
+{
+	for (size_t i = 0; i < files.count; i++)
+		if (strcmp(files.items[i].name, name) == 0)
+			return &files.items[i];
+	return NULL;
+}
+
 /* Files of one folder come together, so the folders that `previous` lacks are new. */
 static void count_file(struct file_set *set, const char *path, char *previous, int64_t size)
 {
@@ -137,6 +145,24 @@ static void count_file(struct file_set *set, const char *path, char *previous, i
 	set->inodes++;
 	set->bytes += (size + page - 1) / page * page;
 	snprintf(previous, ARCHIVE_NAME_SIZE, "%s", path);
+}
+
+struct file_set file_set_measure(struct job_files files)
+{
+	struct file_set set = FILE_SET_EMPTY;
+	char previous[ARCHIVE_NAME_SIZE] = "";
+	for (const struct job_file *file = files.items; file < files.items + files.count; file++)
+		count_file(&set, file->name, previous, range_size_or(file->range, file->content));
+	return set;
+}
+
+static int add_file(int archive, const char *path, const struct job_file *file, struct error *err)
+{
+	enum archive_kind kind = file->executable ? ARCHIVE_EXECUTABLE : ARCHIVE_FILE;
+	const struct file_range *range = &file->range;
+	return range->is_set ? archive_add_range(archive, kind, path, range->file, range->offset,
+						 range->size, err)
+			     : archive_add(archive, kind, path, file->content, err);
 }
 
 int file_set_pack(struct job_files files, struct file_set *set, struct error *err)
@@ -155,10 +181,10 @@ int file_set_pack(struct job_files files, struct file_set *set, struct error *er
 		if (!file_disk_path(file->name, &path))
 			return fail_invalid(err, "'%s' is outside /box, /tmp and /dev/shm",
 					    file->name);
-		if (archive_add(set->archive, file->executable ? ARCHIVE_EXECUTABLE : ARCHIVE_FILE,
-				buffer_text(&path), file->content, err) < 0)
+		if (add_file(set->archive, buffer_text(&path), file, err) < 0)
 			return -1;
-		count_file(set, buffer_text(&path), previous, (int64_t)file->content.size);
+		count_file(set, buffer_text(&path), previous,
+			   range_size_or(file->range, file->content));
 	}
 	return archive_seal(set->archive, err);
 }
@@ -191,13 +217,12 @@ static const char *name_in_box(struct arena *arena, const char *path)
 	return NULL;
 }
 
-int file_set_unpack(const struct file_set *set, struct arena *arena, struct job_files *files,
-		    struct error *err)
+int file_set_list(const struct file_set *set, struct arena *arena, struct job_files *files,
+		  struct error *err)
 {
 	*files = (struct job_files){ arena_array(arena, (size_t)set->inodes, sizeof *files->items),
 				     0 };
-	const char *archive = set->archive < 0 ? "" : arena_map(arena, set->archive);
-	if (!files->items || !archive)
+	if (!files->items)
 		return fail_memory(err);
 	struct archive_entry entry = { 0 };
 	for (int more; set->archive >= 0 && (more = archive_next(set->archive, &entry, err));) {
@@ -207,11 +232,27 @@ int file_set_unpack(const struct file_set *set, struct arena *arena, struct job_
 		if (!name)
 			return fail(err, "a file from the box cannot be read");
 		files->items[files->count++] =
-			(struct job_file){ name,
-					   { archive + entry.offset, (size_t)entry.size },
-					   entry.kind == ARCHIVE_EXECUTABLE };
+			(struct job_file){ name, .executable = entry.kind == ARCHIVE_EXECUTABLE,
+					   .range = { true, set->archive, entry.offset,
+						      entry.size } };
 	}
 	qsort(files->items, files->count, sizeof *files->items, compare_files);
+	return 0;
+}
+
+int file_set_unpack(const struct file_set *set, struct arena *arena, struct job_files *files,
+		    struct error *err)
+{
+	if (file_set_list(set, arena, files, err) < 0)
+		return -1;
+	const char *archive = set->archive < 0 ? "" : arena_map(arena, set->archive);
+	if (!archive)
+		return fail_memory(err);
+	for (struct job_file *file = files->items; file < files->items + files->count; file++) {
+		file->content =
+			(struct bytes){ archive + file->range.offset, (size_t)file->range.size };
+		file->range = (struct file_range){ 0 };
+	}
 	return 0;
 }
 

@@ -2,6 +2,7 @@
  * number of boxes. */
 #pragma once
 
+#include "engine/stage/range.h"
 #include "lib/archive.h"
 #include "lib/arena.h"
 
@@ -12,6 +13,7 @@ struct job_file {
 	const char *name;
 	struct bytes content;
 	bool executable;
+	struct file_range range;
 };
 
 struct job_files {
@@ -32,13 +34,20 @@ struct file_set {
 /* Fails, naming the file, if a name is repeated or is also another's folder. `culprit` is its
  * index. */
 [[nodiscard]] int files_check(struct job_files files, size_t *culprit, struct error *err);
+/* NULL if none has that name. */
+struct job_file *files_find(struct job_files files, const char *name);
 /* Appends where a name or a glob lies on a box's disk. Returns false if it is in no folder of it.
  */
 [[nodiscard]] bool file_disk_path(const char *name, struct buffer *path);
 
 [[nodiscard]] int file_set_pack(struct job_files files, struct file_set *set, struct error *err);
+/* A set with the size that packing `files` would give, or a little more, and no archive. */
+struct file_set file_set_measure(struct job_files files);
 /* Takes over an archive that a box sent, and checks it. */
 [[nodiscard]] int file_set_adopt(int archive, struct file_set *set, struct error *err);
+/* The files as ranges of the archive, sorted by name. */
+[[nodiscard]] int file_set_list(const struct file_set *set, struct arena *arena,
+				struct job_files *files, struct error *err);
 /* Maps the files into `arena`, sorted by name. No NUL follows their contents. */
 [[nodiscard]] int file_set_unpack(const struct file_set *set, struct arena *arena,
 				  struct job_files *files, struct error *err);

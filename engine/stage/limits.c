@@ -58,3 +58,14 @@ void limits_set_timeout(struct stage_limits *limits, int64_t timeout_ms)
 	limits->cpu_ms = timeout_ms;
 	limits->wall_ms = timeout_ms + 1000;
 }
+
+void limits_set_cpu_time(struct stage_limits *limits, int64_t cpu_ms)
+{
+	limits_set_timeout(limits, 2 * cpu_ms);
+	limits->cpu_ms = cpu_ms;
+}
+
+void limits_add_disk(struct stage_limits *limits, int64_t bytes)
+{
+	limits->disk_kb = least(limits->disk_kb + bytes / KIB + 1, 4 * GIB / KIB);
+}

@@ -28,3 +28,7 @@ struct stage_limits limits_default(const struct settings *settings, const struct
 				   enum stage_kind kind);
 /* A timeout limits CPU time, and the wall limit is one second more. */
 void limits_set_timeout(struct stage_limits *limits, int64_t timeout_ms);
+/* A contest's limit is on CPU time alone, so the wall limit is twice that, and a second. */
+void limits_set_cpu_time(struct stage_limits *limits, int64_t cpu_ms);
+/* Makes room for a file of that size, as far as a box can have any. */
+void limits_add_disk(struct stage_limits *limits, int64_t bytes);

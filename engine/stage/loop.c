@@ -65,13 +65,21 @@ static int64_t own_wait_us(void)
 	return second ? strtoll(second, NULL, 10) / 1000 : 0;
 }
 
-/* Each of a pair sleeps while the other, or this thread between them, waits for a CPU. */
+static int64_t longest_other_wait_us(const struct stage_group *group, size_t own)
+{
+	int64_t waited_us = 0;
+	for (size_t i = 0; i < group->count; i++)
+		waited_us = greatest(waited_us, i == own ? 0 : group->boxes[i].waited_us);
+	return waited_us;
+}
+
+/* Each of a group sleeps while another, or this thread between them, waits for a CPU. */
 static void share_waits(struct stage_group *group)
 {
 	int64_t relay_us = own_wait_us() - group->first_own_wait_us;
-	for (size_t i = 0; i < GROUP_MAX_STAGES; i++) {
+	for (size_t i = 0; i < group->count; i++) {
 		struct running_stage *box = &group->boxes[i];
-		int64_t waited_us = relay_us + group->boxes[!i].waited_us;
+		int64_t waited_us = relay_us + longest_other_wait_us(group, i);
 		if (box->ended || waited_us < box->partner_waited_us + US_PER_MS)
 			continue;
 		box->partner_waited_us = waited_us;

@@ -5,7 +5,7 @@
 
 #include "engine/stage/running.h"
 
-#define GROUP_MAX_STAGES 2
+#define GROUP_MAX_STAGES 5
 #define GROUP_MAX_EXTRA_FDS 16
 
 /* What the loop waits for, besides the boxes and the caller. It starts empty and endless. */

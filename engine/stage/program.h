@@ -10,7 +10,17 @@ struct program {
 	struct strings compile_args, env;
 	struct stage_limits limits[STAGE_KIND_COUNT];
 	bool shares_compile_errors; /* the compile cache keeps a plain error too */
+	/* A stored problem's programs alone have the rest, which no job copies or writes down. */
+	/* Those that are not empty take the place of the language's, word for word. */
+	struct strings commands[STAGE_KIND_COUNT];
+	struct job_files built; /* if there are any, they are what compiling would leave */
 };
+
+static inline bool program_is_compiled(const struct program *program)
+{
+	return program->commands[STAGE_COMPILE].count ||
+	       (!program->commands[STAGE_RUN].count && language_is_compiled(program->language));
+}
 
 /* Names the files that have a NULL name, gives the entry the extension that its toolchain needs,
  * and then checks the names as files_check does. The names must have passed file_name_check. */

@@ -18,6 +18,7 @@ const char *const verdict_names[VERDICT_COUNT] = {
 	[VERDICT_TIME_LIMIT] = "time_limit",
 	[VERDICT_WALL_TIME_LIMIT] = "wall_time_limit",
 	[VERDICT_WRONG_ANSWER] = "wrong_answer",
+	[VERDICT_PARTIAL] = "partial",
 	[VERDICT_CHECKER_ERROR] = "checker_error",
 	[VERDICT_INTERNAL_ERROR] = "internal_error",
 };

@@ -32,11 +32,20 @@ struct stage {
 	const struct file_set
 		*file_sets[STAGE_MAX_FILE_SETS]; /* NULL where unused; later files win */
 	struct bytes input;
+	struct file_range input_range; /* only where the input is known */
+	/* Borrowed ends of pipes. With `are_streams`, the two are its stdin and its stdout.
+	 * Otherwise it has them from RUN_FIRST_PIPE on. */
+	struct {
+		const int *fds;
+		size_t count;
+		bool are_streams;
+	} pipes;
 	/* A live stage's stdin stays open after `input`, and goes on with what `live_input` gives,
 	 * unless that is -1. Its output is unbuffered where the language allows, and it counts as a
 	 * session. */
 	bool live;
 	int live_input;
+	bool unbuffered; /* as a live stage is */
 	bool is_fed; /* stdin stays open after `input`, for stage_feed */
 	bool takes_turn, is_rerun; /* see struct demand */
 	bool is_checker; /* its stderr may quote the program's words */

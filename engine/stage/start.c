@@ -37,6 +37,7 @@ static struct box_limits box_limits(const struct stage *stage)
 		.disk_bytes = limits->disk_kb * KIB,
 		.file_bytes = least(limits->file_kb * KIB, RUN_MAX_FILE_BYTES),
 		.is_session = stage->live,
+		.pipes = stage->pipes.are_streams ? 0 : (int64_t)stage->pipes.count,
 	};
 	for (size_t i = 0; i < STAGE_MAX_FILE_SETS; i++) {
 		box.input_bytes += stage->file_sets[i] ? stage->file_sets[i]->bytes : 0;
@@ -49,16 +50,16 @@ int64_t stage_memory_bytes(const struct stage *stage)
 {
 	struct box_limits limits = box_limits(stage);
 	return limits.memory_bytes + limits.input_bytes + limits.input_inodes * KIB +
-	       (int64_t)stage->input.size;
+	       range_size_or(stage->input_range, stage->input);
 }
 
 /* Returns a descriptor of a sealed file in memory, open only for reading. */
-static int open_input(struct bytes input, struct error *err)
+static int open_input(const struct stage *stage, struct error *err)
 {
 	auto_close int file = archive_create(err);
 	if (file < 0)
 		return -1;
-	if (write_all(file, input.data, input.size) < 0 || fchmod(file, 0444) < 0)
+	if (range_write_or(file, stage->input_range, stage->input) < 0 || fchmod(file, 0444) < 0)
 		return fail_errno(err, "write the input");
 	if (archive_seal(file, err) < 0)
 		return -1;
@@ -76,7 +77,7 @@ static int open_channels(struct running_stage *running, struct message_fds *thei
 		return fail_errno(err, "create a socket");
 	theirs->count = 1;
 	if (stage_input_is_known(running->stage)) {
-		int input = open_input(running->stage->input, err);
+		int input = open_input(running->stage, err);
 		if (input < 0)
 			return -1;
 		theirs->fd[theirs->count++] = input;
@@ -114,6 +115,9 @@ static int send_request(const struct caller *caller, struct running_stage *runni
 	for (size_t i = 0; i < STAGE_MAX_FILE_SETS; i++)
 		if (stage->file_sets[i] && stage->file_sets[i]->archive >= 0)
 			fds.fd[fds.count++] = stage->file_sets[i]->archive;
+	for (size_t i = 0; i < stage->pipes.count; i++)
+		fds.fd[stage->pipes.are_streams ? RUN_FD_STDIN + i : fds.count++] =
+			stage->pipes.fds[i];
 	struct request request = { REQUEST_RUN, warm_profile(caller->settings, stage),
 				   box_limits(stage) };
 	if (message_send(caller->engine->control, &request, sizeof request, &fds, 0) < 0)

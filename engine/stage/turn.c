@@ -14,7 +14,7 @@ static int64_t most_kept_bytes(const struct caller *caller, const struct stage *
 static bool may_keep_much(const struct stage *stage)
 {
 	return stage->output.keep_bytes > LITTLE_OUTPUT_BYTES || stage->takes_turn ||
-	       (stage->kind == STAGE_RUN && stage->fetch.count);
+	       (stage->kind == STAGE_RUN && stage->fetch.count && !stage->is_checker);
 }
 
 void turn_count_kept(struct caller *caller, const struct stage *stage,

@@ -28,8 +28,9 @@ static bool is_ordinary(const struct stage *stage)
 			source_bytes += program->files.items[i].content.size;
 	int64_t stack_kb = program->limits[STAGE_RUN].stack_kb;
 	return stage->kind == STAGE_RUN && (!stack_kb || stack_kb >= MIN_STACK_KB) &&
-	       !stage->command.count && !stage->live && argument_bytes <= MAX_ARGUMENT_BYTES &&
-	       source_bytes <= MAX_SOURCE_BYTES;
+	       !stage->command.count && !program->commands[STAGE_RUN].count &&
+	       !stage->pipes.count && !stage->live && !stage->unbuffered &&
+	       argument_bytes <= MAX_ARGUMENT_BYTES && source_bytes <= MAX_SOURCE_BYTES;
 }
 
 static bool mentions(const struct program *program, struct strings words)

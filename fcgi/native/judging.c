@@ -3,6 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "fcgi/native/groups.h"
 #include "lib/scope.h"
 
 struct test_request {
@@ -101,6 +102,15 @@ static const struct field compare_fields[] = {
 	FIELDS_END,
 };
 
+static const struct field checker_fields[] = {
+	{ AT(struct checker_request, request), .members = program_fields },
+	{ "convention", FIELD_CHOICE, AT(struct checker_request, checker.convention),
+	  CHOICES(convention_names, CONVENTION_COUNT) },
+	{ "points", FIELD_CHOICE, AT(struct checker_request, checker.points),
+	  CHOICES(points_unit_names, POINTS_UNIT_COUNT) },
+	FIELDS_END,
+};
+
 static const struct field judging_fields[] = {
 	{ "tests", FIELD_LIST, AT(struct judging_request, tests), .most = SETTING(max_tests),
 	  ITEMS(struct test_request, .type = FIELD_OBJECT, .flags = REQUIRED,
@@ -108,9 +118,9 @@ static const struct field judging_fields[] = {
 	  .then = gather_tests },
 	{ "compare", FIELD_OBJECT, AT(struct judging_request, judging.compare),
 	  .members = compare_fields },
-	{ "checker", FIELD_OBJECT, AT(struct judging_request, checker), .members = program_fields },
+	{ "checker", FIELD_OBJECT, AT(struct judging_request, checker), .members = checker_fields },
 	{ "interactor", FIELD_OBJECT, AT(struct judging_request, interactor),
-	  .members = program_fields },
+	  .members = checker_fields },
 	{ "stop_on_failure", FIELD_FLAG, AT(struct judging_request, judging.stop_on_failure) },
 	{ "total_timeout", FIELD_LIMIT, AT(struct judging_request, total_ms) },
 	FIELDS_END,
@@ -178,17 +188,19 @@ static void refuse_misnamed_fields(struct reader *reader, const struct place *bo
 }
 
 /* Returns NULL if none was asked for. */
-static const struct program *finish_checker(const struct settings *settings, const char *role,
-					    struct program_request *request)
+static const struct checker *finish_checker(const struct settings *settings, const char *role,
+					    struct checker_request *asked)
 {
+	struct program_request *request = &asked->request;
 	if (!request->choice.name)
 		return NULL;
 	if (request->choice.outcome != LOOKUP_FOUND)
 		error_prepend(&request->choice.error, "%s", role);
-	struct program *program = &request->program;
+	struct program *program = &asked->checker.program;
+	*program = request->program;
 	struct program defaults = job_default_checker(settings, program->language);
 	memcpy(program->limits, defaults.limits, sizeof defaults.limits);
-	return program;
+	return &asked->checker;
 }
 
 void read_judging(struct reader *reader, const struct place *body, struct judging_request *request)
@@ -200,10 +212,15 @@ void read_judging(struct reader *reader, const struct place *body, struct judgin
 	struct judging *judging = &request->judging;
 	int64_t most_ms = request->job->judging.total_ms;
 	request->total_ms.range = (struct limit_range){ most_ms, most_ms };
+	/* Without scores there is no partial credit, and testlib's code for it is an error. */
+	request->checker.checker.convention = request->interactor.checker.convention =
+		place_field(body, "groups").value ? CONVENTION_TESTLIB : CONVENTION_PLAIN;
 	reader->request = request;
 	reader_read(reader, body, judging_fields, request);
 	refuse_misnamed_fields(reader, body);
-	judging->checker = finish_checker(reader->settings, "checker", &request->checker);
+	read_groups(reader, body, judging);
+	judging->checkers = finish_checker(reader->settings, "checker", &request->checker);
+	judging->checker_count = judging->checkers != NULL;
 	judging->interactor = finish_checker(reader->settings, "interactor", &request->interactor);
 	judging->total_ms = request->total_ms.value;
 	judging->checks_syntax = true;

@@ -4,6 +4,11 @@
 #include "engine/job.h"
 #include "fcgi/native/program.h"
 
+struct checker_request {
+	struct program_request request;
+	struct checker checker;
+};
+
 /* Set `job` and `input_encoding`, which give the tests their defaults, and zero the rest. */
 struct judging_request {
 	struct job *job;
@@ -13,7 +18,7 @@ struct judging_request {
 		size_t count;
 	} tests;
 	struct judging judging;
-	struct program_request checker, interactor;
+	struct checker_request checker, interactor;
 	struct asked_limit total_ms;
 };
 

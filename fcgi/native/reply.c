@@ -1,5 +1,10 @@
 #include "fcgi/native/reply.h"
 
+#include <math.h>
+#include <stdio.h>
+
+#include "engine/judge/scoring/groups.h"
+
 static const char *const statuses[VERDICT_COUNT] = {
 	[VERDICT_OK] = "OK",
 	[VERDICT_RUNTIME_ERROR] = "RE",
@@ -10,6 +15,7 @@ static const char *const statuses[VERDICT_COUNT] = {
 	[VERDICT_TIME_LIMIT] = "TO",
 	[VERDICT_WALL_TIME_LIMIT] = "TO",
 	[VERDICT_WRONG_ANSWER] = "WA",
+	[VERDICT_PARTIAL] = "WA",
 	[VERDICT_CHECKER_ERROR] = "XX",
 	[VERDICT_INTERNAL_ERROR] = "XX",
 };
@@ -63,7 +69,8 @@ static json_object *job_reply(const struct native_request *request, const struct
 	json_add_text(reply, "status", statuses[result->verdict]);
 	json_add_text(reply, "verdict", verdict_names[result->verdict]);
 	json_add_seconds(reply, "queue_time", result->queue_us);
-	if (language_is_compiled(language) || stage_failed(&result->build.compile)) {
+	if ((language_is_compiled(language) && !request->job.judging.output_only) ||
+	    stage_failed(&result->build.compile)) {
 		json_object *compile =
 			json_add(reply, "compile",
 				 stage_reply(&result->build.compile, request->output_encoding));
@@ -79,17 +86,55 @@ static json_object *job_reply(const struct native_request *request, const struct
 	return json_object_get(reply);
 }
 
+void native_add_score(json_object *reply, const char *name, double score)
+{
+	char digits[32];
+	snprintf(digits, sizeof digits, "%.15g", score_rounded(score));
+	json_add(reply, name, isfinite(score) ? json_object_new_double_s(score, digits) : NULL);
+}
+
+static void add_scores(json_object *reply, const struct judging *judging,
+		       const struct job_result *result)
+{
+	native_add_score(reply, "score", result->score);
+	native_add_score(reply, "max_score", result->max_score);
+	if (judging->is_problem)
+		json_add_text(reply, "package_verdict", verdict_names[result->package_verdict]);
+	if (*result->group_fault && !test_fault(result->deciding))
+		json_add_text(reply, "message", result->group_fault);
+	json_object *groups = json_add(reply, "groups", json_object_new_array());
+	for (size_t i = ROOT_GROUP + 1; i < judging->group_count; i++) {
+		json_object *group = json_add(groups, NULL, json_object_new_object());
+		json_add_text(group, "name", judging->groups[i].name);
+		json_add_text(group, "verdict", verdict_names[result->groups[i].verdict]);
+		native_add_score(group, "score", result->groups[i].score);
+		native_add_score(group, "max_score", judging->groups[i].max_score);
+	}
+}
+
 json_object *native_test_reply(const struct native_request *request, size_t index,
 			       const struct test_result *test)
 {
 	const struct judging *judging = &request->job.judging;
+	bool is_secret = judging->hides_secrets && judging->tests[index].secret;
 	json_object *reply = stage_reply(&test->run, request->output_encoding);
 	json_add_text(reply, "name", judging->tests[index].name);
-	if (judging->checker || judging->interactor)
+	if ((judging->checker_count || judging->interactor) && !is_secret)
 		json_lend_bytes(reply, "checker_message",
 				output_bytes(&test->checker_message, ENCODING_UTF8), ENCODING_UTF8);
 	else
 		json_add(reply, "checker_message", NULL);
+	if (test->team_message.size)
+		json_lend_bytes(reply, "team_message",
+				output_bytes(&test->team_message, ENCODING_UTF8), ENCODING_UTF8);
+	if (is_secret)
+		json_add_bool(reply, "secret", true);
+	if (judging->group_count) {
+		size_t group = judging->tests[index].group;
+		json_add_text(reply, "group",
+			      group == ROOT_GROUP ? NULL : judging->groups[group].name);
+		native_add_score(reply, "score", test->score);
+	}
 	if (test_fault(test))
 		json_add_text(reply, "message", test_fault(test));
 	return reply;
@@ -104,6 +149,8 @@ json_object *native_reply(const struct native_request *request, const struct job
 	if (test_fault(result->deciding))
 		json_add_text(reply, "message", test_fault(result->deciding));
 	json_add_int(reply, "passed", (int64_t)result->passed);
+	if (result->groups)
+		add_scores(reply, &request->job.judging, result);
 	json_object *tests = json_add(reply, "tests", json_object_new_array());
 	for (size_t i = 0; i < result->test_count; i++)
 		json_add(tests, NULL, native_test_reply(request, i, &result->tests[i]));

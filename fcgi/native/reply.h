@@ -12,3 +12,5 @@ json_object *native_reply(const struct native_request *request, const struct job
 			  struct arena *arena, struct error *err);
 /* Adds the fields, from `status` on, of a job that could not be run. */
 void native_add_failure(json_object *reply, const char *message);
+/* With no needless digits. An unbounded score is null. */
+void native_add_score(json_object *reply, const char *name, double score);

@@ -82,7 +82,8 @@ int native_read_request(struct http *http, struct native_request *request, struc
 					   .input_encoding = fields.input_encoding };
 	read_judging(&reader, &body, &judging);
 	if (!native_check_faults(http, &reader) || !check_language(http, &fields.main) ||
-	    !check_language(http, &judging.checker) || !check_language(http, &judging.interactor))
+	    !check_language(http, &judging.checker.request) ||
+	    !check_language(http, &judging.interactor.request))
 		return 0;
 	*request = (struct native_request){ fields.job, fields.output_encoding };
 	return job_detach(&request->job, err) < 0 ? -1 : 1;

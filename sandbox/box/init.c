@@ -20,6 +20,7 @@
 #include "sandbox/box/rootfs.h"
 #include "sandbox/kernel/cgroup.h"
 #include "sandbox/kernel/privileges.h"
+#include "sandbox/protocol.h"
 #include "sandbox/warm/adopt.h"
 
 #define STREAM_COUNT 3
@@ -241,19 +242,27 @@ static int lift_job_limits(struct error *err)
 	return set_limit(0, RLIMIT_STACK, GIB, false, err);
 }
 
+static int take_descriptors(struct init *init, const struct init_command *command,
+			    const struct message_fds *fds, struct error *err)
+{
+	int first_pipe = (int)fds->count - command->pipes;
+	for (int i = 0; i < (int)fds->count; i++) {
+		bool is_archive = i >= STREAM_COUNT && i < first_pipe;
+		if (is_archive && payload_unpack(fds->fd[i], init->disk, &init->payload, err) < 0)
+			return -1;
+		if (!is_archive &&
+		    dup2(fds->fd[i], i < STREAM_COUNT ? i : RUN_FIRST_PIPE + i - first_pipe) < 0)
+			return fail_errno(err, "connect the standard streams");
+	}
+	return 0;
+}
+
 static int run(struct init *init, const struct init_command *command, struct message_fds *fds,
 	       struct init_event *ended, struct error *err)
 {
 	int64_t first_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
-	if (affinity_pin(init->program, err) < 0)
+	if (affinity_pin(init->program, err) < 0 || take_descriptors(init, command, fds, err) < 0)
 		return -1;
-	for (size_t i = 0; i < fds->count; i++) {
-		if (i < STREAM_COUNT && dup2(fds->fd[i], (int)i) < 0)
-			return fail_errno(err, "connect the standard streams");
-		if (i >= STREAM_COUNT &&
-		    payload_unpack(fds->fd[i], init->disk, &init->payload, err) < 0)
-			return -1;
-	}
 	message_fds_close(fds);
 	struct init_event started = { .type = INIT_STARTED, .time_us = now_us() };
 	started.own_cpu_us = clock_us(CLOCK_THREAD_CPUTIME_ID) - first_cpu_us;

@@ -47,6 +47,7 @@ enum init_command_type {
 struct init_command {
 	enum init_command_type type;
 	int64_t stack_bytes, file_bytes; /* RUN */
+	int pipes; /* RUN: how many of the last descriptors are no archives */
 	int cpu; /* MOVE */
 	int64_t max_bytes, max_files; /* PACK */
 };

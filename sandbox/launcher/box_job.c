@@ -70,14 +70,16 @@ static int start_job(struct box *box, struct error *err)
 				    err);
 	}
 	uid_t uid = box->site->pool.first_uid + (uid_t)box->index;
-	for (int i = RUN_FD_STDIN; i <= RUN_FD_STDERR; i++)
-		if (fchown(request->fd[i], uid, uid) < 0)
+	size_t first_pipe = request->count - (size_t)limits->pipes;
+	for (size_t i = RUN_FD_STDIN; i < request->count; i++)
+		if ((i <= RUN_FD_STDERR || i >= first_pipe) && fchown(request->fd[i], uid, uid) < 0)
 			return fail_errno(err, "give the box its streams");
 	struct message_fds passed = { .count = request->count - RUN_FD_STDIN };
 	memcpy(passed.fd, request->fd + RUN_FD_STDIN, passed.count * sizeof(int));
 	struct init_command command = { .type = COMMAND_RUN,
 					.stack_bytes = limits->stack_bytes,
-					.file_bytes = limits->file_bytes };
+					.file_bytes = limits->file_bytes,
+					.pipes = (int)limits->pipes };
 	if ((limits->is_session && box_set_oom_score(box, OOM_SCORE_SESSION, err) < 0) ||
 	    watch_prepare(&box->watch, &box->cgroup, limits, err) < 0 ||
 	    rootfs_resize(box->disk_control, limits->input_bytes + limits->disk_bytes,

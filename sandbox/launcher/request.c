@@ -26,12 +26,13 @@ static const struct {
 	LIMIT(input_bytes, 0, 16 * GIB),
 	LIMIT(input_inodes, 0, 16 * MIB),
 	LIMIT(is_session, 0, 1),
+	LIMIT(pipes, 0, RUN_MAX_PIPES),
 };
 
 static const struct {
 	size_t min, max;
 } fd_counts[REQUEST_TYPE_COUNT] = {
-	[REQUEST_RUN] = { RUN_FD_ARCHIVES + 1, RUN_FD_ARCHIVES + RUN_MAX_ARCHIVES },
+	[REQUEST_RUN] = { RUN_FD_ARCHIVES + 1, RUN_FD_ARCHIVES + RUN_MAX_ARCHIVES + RUN_MAX_PIPES },
 	[REQUEST_RETIRE] = { 2, 2 },
 	[REQUEST_STATUS] = { 1, 1 },
 };
@@ -40,6 +41,24 @@ static bool is_on(int fd, long filesystem)
 {
 	struct statfs status;
 	return fstatfs(fd, &status) == 0 && status.f_type == filesystem;
+}
+
+static int check_archives_and_pipes(const struct request *request, const struct message_fds *fds,
+				    struct error *err)
+{
+	int64_t archives = (int64_t)fds->count - RUN_FD_ARCHIVES - request->limits.pipes;
+	if (archives < 1 || archives > RUN_MAX_ARCHIVES)
+		return fail(err, "the worker's request is malformed");
+	if (request->limits.pipes && request->warm_profile)
+		return fail(err, "a template cannot take further pipes");
+	size_t first_pipe = RUN_FD_ARCHIVES + (size_t)archives;
+	for (size_t i = RUN_FD_ARCHIVES; i < first_pipe; i++)
+		if (!archive_is_sealed(fds->fd[i]))
+			return fail(err, "an archive is not sealed");
+	for (size_t i = first_pipe; i < fds->count; i++)
+		if (!is_on(fds->fd[i], PIPEFS_MAGIC))
+			return fail(err, "a further stream is not a pipe");
+	return 0;
 }
 
 static int check_run(const struct request *request, const struct message_fds *fds,
@@ -59,10 +78,7 @@ static int check_run(const struct request *request, const struct message_fds *fd
 		if (!is_on(fds->fd[i], PIPEFS_MAGIC) &&
 		    (i != RUN_FD_STDIN || !archive_is_sealed(fds->fd[i])))
 			return fail(err, "a standard stream is not a pipe");
-	for (size_t i = RUN_FD_ARCHIVES; i < fds->count; i++)
-		if (!archive_is_sealed(fds->fd[i]))
-			return fail(err, "an archive is not sealed");
-	return 0;
+	return check_archives_and_pipes(request, fds, err);
 }
 
 int request_check(const struct request *request, const struct message_fds *fds, struct error *err)

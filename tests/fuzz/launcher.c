@@ -33,9 +33,11 @@ static void check_accepted(const struct request *request, struct bytes kinds)
 	if (request->type != REQUEST_RUN)
 		return;
 	fuzz_accepted++;
-	require(kinds.size > RUN_FD_ARCHIVES && kinds.size <= RUN_FD_ARCHIVES + RUN_MAX_ARCHIVES);
+	require(request->limits.pipes >= 0 && request->limits.pipes <= RUN_MAX_PIPES);
+	size_t first_pipe = kinds.size - (size_t)request->limits.pipes;
+	require(first_pipe > RUN_FD_ARCHIVES && first_pipe <= RUN_FD_ARCHIVES + RUN_MAX_ARCHIVES);
 	for (size_t i = RUN_FD_STDIN; i < kinds.size; i++)
-		require(kinds.data[i] == (i < RUN_FD_ARCHIVES ? 'p' : 'a') ||
+		require(kinds.data[i] == (i < RUN_FD_ARCHIVES || i >= first_pipe ? 'p' : 'a') ||
 			(i == RUN_FD_STDIN && kinds.data[i] == 'a'));
 	const struct box_limits *limits = &request->limits;
 	require(limits->cpu_us > 0 && limits->wall_us > 0 && limits->memory_bytes > 0);

@@ -44,7 +44,8 @@ static void check_entry(const struct language *language, const char *name)
 static void check_stage(const struct settings *settings, const struct language *language,
 			enum stage_kind kind)
 {
-	struct job_file file = { language->default_file, text_bytes("import numpy"), false };
+	struct job_file file = { language->default_file, text_bytes("import numpy"),
+				 .executable = false };
 	struct program program = job_default(settings, language).program;
 	program.files = (struct job_files){ &file, 1 };
 	struct error err;

@@ -80,7 +80,7 @@ static bool matches(const struct compare_rules *rules, struct bytes expected, st
 
 static void check_comparison(unsigned options, struct bytes a, struct bytes b)
 {
-	struct compare_rules strict = { .mode = options % COMPARE_MODE_COUNT }, lenient = strict;
+	struct compare_rules strict = { .mode = options % COMPARE_ALL_MODES }, lenient = strict;
 	lenient.ignore_case = options & 4;
 	lenient.has_tolerance = options & 8;
 	lenient.tolerance = options & 16 ? 1e-6 : 0;

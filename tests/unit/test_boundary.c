@@ -21,9 +21,9 @@ static int sealed_archive(enum archive_kind kind, const char *name)
 
 TEST(a_file_set_keeps_its_files_and_counts_their_room)
 {
-	struct job_file items[] = { { "b/c/d", BYTES("1"), true },
-				    { "/tmp/t", BYTES(""), false },
-				    { "b/a", BYTES("2\0"), false } };
+	struct job_file items[] = { { "b/c/d", BYTES("1"), .executable = true },
+				    { "/tmp/t", BYTES(""), .executable = false },
+				    { "b/a", BYTES("2\0"), .executable = false } };
 	auto_file_set struct file_set set = FILE_SET_EMPTY;
 	auto_arena struct arena arena = { 0 };
 	struct job_files files;
@@ -119,6 +119,29 @@ TEST(the_launcher_checks_a_request_again)
 	close(ends[1]);
 }
 
+TEST(further_pipes_are_pipes_and_follow_an_archive)
+{
+	int ends[2];
+	struct error err;
+	auto_close int channel = socket(AF_UNIX, SOCK_SEQPACKET, 0),
+		       file = open("/dev/null", O_RDONLY);
+	auto_close int sealed = sealed_archive(ARCHIVE_ARGUMENT, "");
+	assert_int_equal(pipe(ends), 0);
+	struct message_fds fds = { { channel, file, ends[0], ends[1], ends[1], sealed, ends[0] },
+				   7 };
+	struct request request = { .type = REQUEST_RUN, .limits = { 1, 1, 1, 1, 1, 1 } };
+	for (request.limits.pipes = -1; request.limits.pipes < 4; request.limits.pipes++)
+		assert_int_equal(request_check(&request, &fds, &err),
+				 request.limits.pipes == 1 ? 0 : -1);
+	request.limits.pipes = request.warm_profile = 1;
+	assert_int_equal(request_check(&request, &fds, &err), -1);
+	request.warm_profile = 0;
+	fds.fd[fds.count - 1] = file;
+	assert_int_equal(request_check(&request, &fds, &err), -1);
+	close(ends[0]);
+	close(ends[1]);
+}
+
 TEST(a_message_of_another_size_is_dropped_with_its_descriptors)
 {
 	auto_close int one = -1, other = -1;
@@ -159,6 +182,7 @@ int main(void)
 		cmocka_unit_test(an_archive_from_a_box_holds_only_plain_files),
 		cmocka_unit_test(a_mangled_archive_is_read_or_refused_within_bounds),
 		cmocka_unit_test(the_launcher_checks_a_request_again),
+		cmocka_unit_test(further_pipes_are_pipes_and_follow_an_archive),
 		cmocka_unit_test(a_message_of_another_size_is_dropped_with_its_descriptors),
 		cmocka_unit_test(a_worker_can_neither_fork_nor_execute_nor_reach_a_network),
 	};

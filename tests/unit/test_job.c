@@ -111,19 +111,22 @@ TEST(a_detached_job_borrows_nothing)
 	auto_job struct job job = job_default(&settings, bundle.manifest.languages);
 	char text[] = "before";
 	const char *words[] = { text };
-	struct job_file file = { text, text_bytes(text), false };
-	struct program checker = job.program;
-	checker.files = job.program.files = job.run_files = (struct job_files){ &file, 1 };
+	struct job_file file = { text, text_bytes(text), .executable = false };
+	struct checker checker = { job.program, CONVENTION_KATTIS, .args = { words, 1 } };
+	checker.program.files = job.program.files = job.run_files = (struct job_files){ &file, 1 };
 	job.args = job.fetch = job.program.env = job.program.compile_args = job.packages.names =
 		job.packages.command = (struct strings){ words, 1 };
 	job.packages.installer = file;
 	job.input = file.content;
-	struct test test = {
-		text, { text, 2 }, { (const char *[]){ text }, 1 }, { &file, 1 }, file.content
-	};
+	struct test test = { text,	   { text, 2 },	 { (const char *[]){ text }, 1 },
+			     { &file, 1 }, file.content, .group = 1 };
+	size_t dependency = 0;
+	struct group groups[] = { { .name = "" }, { text, .depends_on = { &dependency, 1 } } };
 	job.judging = (struct judging){ .tests = &test,
 					.count = 1,
-					.checker = &checker,
+					.groups = groups,
+					.group_count = 2,
+					.checkers = &checker,
 					.interactor = &checker,
 					.total_ms = 1 };
 
@@ -134,6 +137,8 @@ TEST(a_detached_job_borrows_nothing)
 	memset(&test, 0, sizeof test);
 	memset(&checker, 0, sizeof checker);
 	memset(&file, 0, sizeof file);
+	memset(groups, 0, sizeof groups);
+	dependency = 1;
 	words[0] = NULL;
 	auto_json json_object *after = job_to_json(&job, &err);
 	assert_true(before && json_object_equal(before, after));

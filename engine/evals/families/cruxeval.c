@@ -114,7 +114,8 @@ static void assemble_python(struct task *task, const char *answer, bool input,
 	program->tail = text_join(scratch, "\n) == (", other, "\n)\n");
 	struct job_file *vetting = scratch_array(scratch, 1, sizeof *vetting);
 	if (vetting) {
-		*vetting = (struct job_file){ "cruxeval.py", embedded_cruxeval, false };
+		*vetting =
+			(struct job_file){ "cruxeval.py", embedded_cruxeval, .executable = false };
 		program->files = (struct job_files){ vetting, 1 };
 	}
 }

@@ -56,7 +56,8 @@ static void make_page(struct task *task, struct test_program *program)
 {
 	struct job_file *page = scratch_array(&task->scratch, 1, sizeof *page);
 	if (page) {
-		*page = (struct job_file){ "index.html", text_bytes(program->solution), false };
+		*page = (struct job_file){ "index.html", text_bytes(program->solution),
+					   .executable = false };
 		program->files = (struct job_files){ page, 1 };
 	}
 	program->solution = "";

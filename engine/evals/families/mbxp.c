@@ -63,7 +63,8 @@ static void assemble(struct task *task, struct test_program *program)
 					   ? scratch_array(scratch, 1, sizeof *library)
 					   : NULL;
 	if (library) {
-		*library = (struct job_file){ "CompareLogic.cs", embedded_CompareLogic, false };
+		*library = (struct job_file){ "CompareLogic.cs", embedded_CompareLogic,
+					      .executable = false };
 		program->files = (struct job_files){ library, 1 };
 	}
 }

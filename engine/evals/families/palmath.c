@@ -53,7 +53,7 @@ static bool judge(struct task *task, struct submission *submission)
 					   (struct test_report){ false, report, NULL });
 	snippet_run_free(run);
 
-	struct job_file answer = { ANSWER_FILE, read_answer(task), false };
+	struct job_file answer = { ANSWER_FILE, read_answer(task), .executable = false };
 	compare.plain_files = (struct job_files){ &answer, 1 };
 	compare.code = embedded_palmath;
 	compare.input = json_serialise(value);

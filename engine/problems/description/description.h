@@ -4,23 +4,10 @@
  * thread changes it once it is read, so jobs may share it; it must outlast them. */
 #pragma once
 
-#include "engine/job.h"
+#include "engine/problems/description/source.h"
 
 #define DESCRIPTION_FORMAT 1
-
-/* What the stored form points into. */
-struct description_source {
-	int file; /* the problem file, which never changes */
-	int64_t size;
-	const struct catalog *catalog;
-	const struct settings *settings;
-};
-
-/* 0 where the description gives none. */
-struct problem_limits {
-	int64_t time_ms, memory_kb, output_bytes, source_bytes;
-	int64_t compile_time_ms, compile_memory_kb, checker_time_ms, checker_memory_kb;
-};
+#define PROBLEM_MAX_OUTPUT_BYTES (INT64_C(1) << 30)
 
 struct time_rule {
 	double multiplier, too_slow;

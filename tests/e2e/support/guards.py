@@ -179,7 +179,8 @@ GUARDS = {
         guard("names from a box are checked", BOUNDARY, "lib/archive.c", "|| !archive_path_is_plain(entry->name)", ""),
         guard("a box sends files alone", BOUNDARY, FILE_SET, "if (entry.kind > ARCHIVE_EXECUTABLE)", "if (0)"),
         guard("a box's archive is sealed", BOUNDARY, FILE_SET, "!archive_is_sealed(archive)", "0"),
-        guard("only pipes change owner", BOUNDARY, REQUEST, "!is_on(fds->fd[i], PIPEFS_MAGIC)", "0"),
+        guard("only pipes change owner", BOUNDARY, REQUEST, "!is_on(fds->fd[i], PIPEFS_MAGIC) &&", "0 &&"),
+        guard("further pipes are pipes", BOUNDARY, REQUEST, "if (!is_on(fds->fd[i], PIPEFS_MAGIC)) return", "if (0) return"),
     ],
     "Nothing that a caller sent runs before confinement": [
         guard("a template's child is checked", "test_adoption.c",
@@ -214,8 +215,8 @@ GUARDS = {
         guard("keys share no build", "test_compile_cache.py::test_what_is_part_of_a_build",
               "engine/compile/cache.c", "strlen(caller->key) + 1", "0"),
         guard("the answer stays outside", "test_judge.py::test_tests_share_nothing_and_never_see_an_answer",
-              "engine/judge/test.c", "file_set_pack(current->test->files, &files, err)",
-              "checker_pack(current->test, -1, &files, err)"),
+              "engine/judge/test.c", "current->test->files };",
+              '{ &(struct job_file){ .name = "/tmp/judge/answer", .content = current->test->expected }, 1 } };'),
     ],
     "Nothing is unlimited": [
         guard("a limit above zero", f"{REFUSALS}[nginx--run_timeout must be above 0]",
