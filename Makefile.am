@@ -23,6 +23,7 @@ include languages/local.mk
 include engine/local.mk
 include engine/problems/import/local.mk
 include engine/problems/import/kattis/local.mk
+include engine/problems/verify/local.mk
 include fcgi/local.mk
 include cli/local.mk
 include packaging/local.mk

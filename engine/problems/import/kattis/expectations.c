@@ -81,6 +81,7 @@ static void set_time_use(struct kattis *kattis, const struct rule *rule, json_ob
 	if (is_upper || (is_lower && !rule->tests))
 		json_add_text(submission, "time_limit_use", is_upper ? "upper" : "lower");
 	else if (is_lower && !json_at(submission, "time_limit_use") &&
+		 !kattis->draft->options->time_limit_ms &&
 		 !json_at(kattis->draft->description, "limits.time_ms"))
 		draft_warn(kattis->draft, "submissions.yaml: a rule for some of the tests does not "
 					  "count towards the time limit");
