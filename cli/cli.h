@@ -23,7 +23,7 @@ struct command {
 extern const struct command command_install, command_uninstall, command_list, command_info,
 	command_run, command_health, command_prune, command_benchmark, command_key, command_serve,
 	command_judge, command_proxy, command_dataset, command_eval, command_ready,
-	command_callbacks;
+	command_callbacks, command_problem;
 
 /* NULL if there is none of that name. */
 const struct command *cli_find_command(const char *name);

@@ -6,10 +6,11 @@
 #include "lib/scope.h"
 
 static const struct command *const commands[] = {
-	&command_install, &command_uninstall, &command_list,   &command_info,
-	&command_run,	  &command_judge,     &command_key,    &command_serve,
-	&command_proxy,	  &command_callbacks, &command_health, &command_benchmark,
-	&command_prune,	  &command_dataset,   &command_eval,   &command_ready,
+	&command_install,   &command_uninstall, &command_list,	    &command_info,
+	&command_run,	    &command_judge,	&command_problem,   &command_key,
+	&command_serve,	    &command_proxy,	&command_callbacks, &command_health,
+	&command_benchmark, &command_prune,	&command_dataset,   &command_eval,
+	&command_ready,
 };
 
 const struct command *cli_find_command(const char *name)

@@ -66,6 +66,7 @@ libcli_a_SOURCES = \
 	cli/commands/key.c \
 	cli/commands/list.c \
 	cli/commands/list.h \
+	cli/commands/problem.c \
 	cli/commands/proxy.c \
 	cli/commands/prune.c \
 	cli/commands/ready.c \
@@ -103,9 +104,15 @@ libcli_a_SOURCES = \
 	cli/local/judge_folder.h \
 	cli/local/judge_report.c \
 	cli/local/judge_report.h \
+	cli/local/package.c \
+	cli/local/package.h \
 	cli/local/sources.c \
 	cli/local/sources.h \
 	cli/options.c \
+	cli/problems/import.c \
+	cli/problems/manage.c \
+	cli/problems/print.c \
+	cli/problems/problems.h \
 	cli/report.c \
 	cli/run/here.c \
 	cli/run/in_session.c \

@@ -113,7 +113,12 @@ libsquashbox_a_SOURCES += \
 	engine/packages/packages.h \
 	engine/packages/tunnel.c \
 	engine/packages/tunnel.h \
+	engine/problems/builder.c \
 	engine/problems/builder.h \
+	engine/problems/builds.c \
+	engine/problems/builds.h \
+	engine/problems/contents.c \
+	engine/problems/contents.h \
 	engine/problems/description/apply.c \
 	engine/problems/description/description.c \
 	engine/problems/description/description.h \
@@ -127,6 +132,30 @@ libsquashbox_a_SOURCES += \
 	engine/problems/description/twins.h \
 	engine/problems/file.c \
 	engine/problems/file.h \
+	engine/problems/from_job.c \
+	engine/problems/from_job.h \
+	engine/problems/options.c \
+	engine/problems/options.h \
+	engine/problems/stored/cache.c \
+	engine/problems/stored/cache.h \
+	engine/problems/stored/checked.c \
+	engine/problems/stored/checked.h \
+	engine/problems/stored/folder.c \
+	engine/problems/stored/folder.h \
+	engine/problems/stored/new_file.c \
+	engine/problems/stored/new_file.h \
+	engine/problems/stored/rebuilds.c \
+	engine/problems/stored/rebuilds.h \
+	engine/problems/stored/sharing.c \
+	engine/problems/stored/sharing.h \
+	engine/problems/stored/storing.c \
+	engine/problems/stored/storing.h \
+	engine/problems/stored/view.c \
+	engine/problems/stored/view.h \
+	engine/problems/summary.c \
+	engine/problems/summary.h \
+	engine/problems/work.c \
+	engine/problems/work.h \
 	engine/problems/writer.c \
 	engine/problems/writer.h \
 	engine/queue/admission.c \

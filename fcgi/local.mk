@@ -79,6 +79,13 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/metrics_usage.c \
 	fcgi/native/metrics_usage.h \
 	fcgi/native/native.h \
+	fcgi/native/problems/from_json.c \
+	fcgi/native/problems/from_json.h \
+	fcgi/native/problems/put.c \
+	fcgi/native/problems/routes.c \
+	fcgi/native/problems/routes.h \
+	fcgi/native/problems/submission.c \
+	fcgi/native/problems/submission.h \
 	fcgi/native/program.c \
 	fcgi/native/program.h \
 	fcgi/native/reply.c \

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include "engine/problems/stored/cache.h"
 #include "fcgi/http/access.h"
 #include "fcgi/http/dispatch.h"
 #include "fcgi/routes.h"
@@ -55,7 +56,7 @@ static bool is_busy(const struct server *server)
 	return server->in_flight || server->engine.session_jobs || server->stored.run_count;
 }
 
-/* Between requests, it lets go of bundles that were removed, and of the heap that a burst left. */
+/* Between requests, it lets go of what was removed, and of the heap that a burst left. */
 static void await_sigterm(struct server *server)
 {
 	sigset_t signals;
@@ -65,6 +66,7 @@ static void await_sigterm(struct server *server)
 		struct error ignored;
 		struct reloading *catalog = &server->engine.catalog;
 		reloading_release(catalog, reloading_take(catalog, &ignored));
+		problem_cache_tend(server->engine.problems);
 		if (!is_busy(server))
 			malloc_trim(0);
 	}
@@ -108,7 +110,9 @@ static int start(struct server *server, const struct worker_inheritance *given, 
 			err) < 0)
 		return -1;
 	server->engine.logs_jobs = true;
-	if (start_store(server, given->store_dir, err) < 0)
+	server->engine.problems =
+		problem_cache_open(&server->engine, &server->keys, given->problems_dir, err);
+	if (!server->engine.problems || start_store(server, given->store_dir, err) < 0)
 		return -1;
 	server->datasets_dir = given->datasets_dir;
 	server->idle_threads = 1;

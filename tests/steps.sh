@@ -171,7 +171,7 @@ step_soak() {
 # The tests in which the web server matters, again, behind conda-forge's nginx and Caddy.
 step_newest_servers() (
 	local pins=(nginx=1.31.1 caddy=2.11.2) prefix=$PWD/build/newest-servers copy
-	local tests=(tests/e2e/web/test_webserver_{bodies,keys,site}.py tests/e2e/web/test_{nodes_routing,web_serving}.py
+	local tests=(tests/e2e/web/test_webserver_{bodies,keys,site,uploads}.py tests/e2e/web/test_{nodes_routing,web_serving}.py
 		tests/e2e/web/test_webserver.py::test_{a_stop_waits_for_replies_but_not_for_idle_connections,tls_under_a_prefix_in_a_long_private_home}
 		tests/e2e/cli/test_keys.py::test_forward_authentication_names_a_key
 		tests/e2e/web/test_nodes.py::test_a_{session_is_routed_to_its_node,callers_fault_is_not_blamed_on_the_nodes})

@@ -7,6 +7,12 @@
 static const struct listed_route {
 	const char *method, *path, *dialect;
 	enum {
+		INPUT_NONE,
+		INPUT_RAW,
+		INPUT_FIELDS,
+		INPUT_JOB
+	} input;
+	enum {
 		ACCESS_KEY,
 		ACCESS_OPEN,
 		ACCESS_ADMIN
@@ -18,7 +24,7 @@ static const struct listed_route {
 	} rate;
 } routes[] = {
 #define ROUTE(method, path, dialect, handler, input, access, rate) \
-	{ method, path, #dialect, ACCESS_##access, RATE_##rate },
+	{ method, path, #dialect, INPUT_##input, ACCESS_##access, RATE_##rate },
 #include "fcgi/http/routes.def"
 #undef ROUTE
 };
@@ -106,6 +112,16 @@ static void add_location(struct buffer *list, const char *path, size_t root_size
 			    (struct bytes){ path, slash ? (size_t)(slash + 1 - path) : size });
 }
 
+/* Whether the route's location is that of an upload, and so has its limit on the body. */
+static bool lies_with_upload(const struct listed_route *route)
+{
+	size_t size = strcspn(route->path, "{");
+	for (const struct listed_route *other = routes; other < routes + COUNT_OF(routes); other++)
+		if (other->input == INPUT_RAW && strncmp(other->path, route->path, size + 1) == 0)
+			return true;
+	return false;
+}
+
 static bool is_judge0(const struct listed_route *route)
 {
 	return strcmp(route->dialect, "judge0") == 0;
@@ -118,13 +134,15 @@ static void fill_shared_root(struct template_values *values, bool with_judge0)
 	struct buffer *api_roots = template_value(values, "API_ROOTS");
 	struct buffer *root_routes = template_value(values, "ROOT_ROUTES");
 	struct buffer *locations = template_value(values, "API_LOCATIONS");
+	struct buffer *uploads = template_value(values, "UPLOAD_LOCATIONS");
 	for (const struct listed_route *route = routes; route < routes + COUNT_OF(routes);
 	     route++) {
 		const char *path = route->path;
 		size_t root_size = api_root_size(path);
 		if (root_size) {
 			append_once(api_roots, "|", (struct bytes){ path + 1, root_size - 1 });
-			add_location(locations, path, root_size);
+			add_location(lies_with_upload(route) ? uploads : locations, path,
+				     root_size);
 		} else if (path[1] && (with_judge0 || !is_judge0(route))) {
 			add_pattern(root_routes, path);
 		}
@@ -138,11 +156,14 @@ void paths_fill_values(struct template_values *values, bool judge0_at_root)
 	struct buffer *free_requests = template_value(values, "FREE_REQUESTS");
 	struct buffer *open_routes = template_value(values, "OPEN_ROUTES");
 	struct buffer *open_paths = template_value(values, "OPEN_PATHS");
+	struct buffer *upload_routes = template_value(values, "UPLOAD_ROUTES");
 	fill_shared_root(values, judge0_at_root);
 	for (const struct listed_route *route = routes; route < routes + COUNT_OF(routes);
 	     route++) {
 		if (is_judge0(route) && route->path[1])
 			add_pattern(judge0_routes, route->path);
+		if (route->input == INPUT_RAW)
+			add_pattern(upload_routes, route->path);
 		if (route->rate == RATE_WAIT)
 			add_pattern(waiting_routes, route->path);
 		if (route->rate == RATE_FREE)

@@ -253,6 +253,21 @@ static void fill_instance(struct template_values *values, enum webserver_kind ki
 	append_path(template_value(values, "PAGE_DIR"), kind, seen_run_dir, PAGE_FOLDER);
 }
 
+/* The largest that any key has. The pool holds each key to its own. */
+static void fill_body_limits(struct template_values *values, const struct key_store *store)
+{
+	int64_t body = store->settings->max_body_bytes, upload = store->settings->max_upload_bytes;
+	for (const struct key *key = store->keys; key; key = key->next) {
+		body = greatest(body, key->settings.max_body_bytes);
+		upload = greatest(upload, key->settings.max_upload_bytes);
+	}
+	buffer_printf(template_value(values, "MAX_BODY_BYTES"), "%" PRId64, body);
+	buffer_printf(template_value(values, "BODY_CUT_BYTES"), "%" PRId64, body + MIB);
+	buffer_printf(template_value(values, "MAX_UPLOAD_BYTES"), "%" PRId64, upload);
+	buffer_printf(template_value(values, "UPLOAD_CUT_BYTES"), "%" PRId64, upload + MIB);
+	buffer_printf(template_value(values, "MAX_ANY_BYTES"), "%" PRId64, greatest(body, upload));
+}
+
 void webserver_fill_values(struct template_values *values, enum webserver_kind kind,
 			   const struct key_store *store, const char *run_dir, bool whole_site)
 {
@@ -265,10 +280,5 @@ void webserver_fill_values(struct template_values *values, enum webserver_kind k
 	fill_address_rates(values, settings);
 	fill_key_rates(values, store);
 	fill_connection_limits(values, store);
-
-	int64_t max_bytes = settings->max_body_bytes;
-	for (const struct key *key = store->keys; key; key = key->next)
-		max_bytes = greatest(max_bytes, key->settings.max_body_bytes);
-	buffer_printf(template_value(values, "MAX_BODY_BYTES"), "%" PRId64, max_bytes);
-	buffer_printf(template_value(values, "BODY_CUT_BYTES"), "%" PRId64, max_bytes + MIB);
+	fill_body_limits(values, store);
 }

@@ -122,20 +122,47 @@ void http_drop_body(struct http *http)
 	http->body = NULL;
 }
 
-int http_copy_body(struct http *http, int fd, int64_t max_bytes, struct error *err)
+static int expect(const struct body_sink *sink, int64_t bytes, struct error *err)
+{
+	return sink->expect ? sink->expect(sink->context, bytes, err) : 0;
+}
+
+int http_copy_body(struct http *http, const struct body_sink *sink, struct error *err)
 {
 	auto_buffer struct buffer chunk = { 0 };
 	struct upload upload;
-	if (upload_begin(&upload, http, max_bytes, err) < 0)
+	if (upload_begin(&upload, http, sink->max_bytes, err) < 0 ||
+	    expect(sink, upload.length, err) < 0)
 		return -1;
 	while (!upload.has_ended) {
 		if (upload_receive(&upload, &chunk, COPY_BYTES - (int64_t)chunk.size, err) < 0)
 			return -1;
 		if (chunk.size < COPY_BYTES && !upload.has_ended)
 			continue;
-		if (write_all(fd, chunk.data, chunk.size) < 0)
+		if (expect(sink, upload.received_bytes, err) < 0)
+			return -1;
+		if (write_all(sink->fd, chunk.data, chunk.size) < 0)
 			return fail_errno(err, "store the body");
 		buffer_truncate(&chunk, 0);
 	}
 	return 0;
+}
+
+int http_read_copied_body(struct http *http, int fd, struct error *err)
+{
+	const struct caller *caller = &http->caller;
+	int64_t size = lseek(fd, 0, SEEK_END);
+	if (size > caller->settings->max_body_bytes)
+		return fail_as(err, ERROR_TOO_LARGE,
+			       "JSON must not exceed %" PRId64 " bytes; an archive may be larger",
+			       caller->settings->max_body_bytes);
+	if (ticket_reserve(caller->engine->admission, caller->ticket, size, caller->cancel_fd,
+			   err) < 0)
+		return -1;
+	auto_buffer struct buffer text = { 0 };
+	char *room = size < 0 ? NULL : buffer_reserve(&text, (size_t)size);
+	if (!room || read_all_at(fd, room, (size_t)size, 0) < 0)
+		return fail_errno(err, "read the body back");
+	buffer_commit(&text, (size_t)size);
+	return parse_json(http, &text, err);
 }

@@ -49,9 +49,21 @@ bool http_is_too_slow(const struct http *http, int64_t began_us, int64_t moved_b
 [[nodiscard]] int http_read_body(struct http *http, bool accepts_forms, struct error *err);
 /* Frees `body`, which takes far more memory than a job that was detached from it. */
 void http_drop_body(struct http *http);
-/* Writes the body to `fd` as it arrives, so it takes nothing from the pool's budget. Past
- * `max_bytes` it fails with ERROR_TOO_LARGE. After a failure, `fd` may have a part of it. */
-[[nodiscard]] int http_copy_body(struct http *http, int fd, int64_t max_bytes, struct error *err);
+
+struct body_sink {
+	int fd;
+	int64_t max_bytes; /* past it, the body is ERROR_TOO_LARGE */
+	/* Unless it is NULL, it is told how large the body is at least, before that is written. */
+	int (*expect)(void *context, int64_t bytes, struct error *err);
+	void *context;
+};
+
+/* Writes the body to a file as it arrives, so it takes nothing from the pool's budget. After a
+ * failure, the file may have a part of it. */
+[[nodiscard]] int http_copy_body(struct http *http, const struct body_sink *sink,
+				 struct error *err);
+/* http_read_body for such a file, if that turns out to be JSON. */
+[[nodiscard]] int http_read_copied_body(struct http *http, int fd, struct error *err);
 
 /* Control characters in the value become spaces. */
 [[gnu::format(printf, 3, 4)]] void http_add_header(struct http *http, const char *name,

@@ -5,6 +5,7 @@
 #include "fcgi/http/stored.h"
 #include "fcgi/native/faults.h"
 #include "fcgi/native/native.h"
+#include "fcgi/native/problems/submission.h"
 #include "fcgi/native/stored.h"
 #include "lib/config/callback_hosts.h"
 #include "lib/config/settings_check.h"
@@ -115,9 +116,11 @@ static int submit(struct http *http, const struct job_scope *scope, struct new_j
 	struct native_request request = { 0 };
 	auto_json json_object *text = NULL;
 	int status = read_options(http, job) ? native_read_request(http, &request, err) : 0;
-	if (status > 0 && stored_write_request(&request, job, &text, err) < 0)
+	/* What the problem would refuse is refused now. */
+	if (status > 0 && (stored_write_request(&request, http->key, job, &text, err) < 0 ||
+			   submission_apply(&request, err) < 0))
 		status = -1;
-	job_free(&request.job);
+	native_request_free(&request);
 	if (status <= 0)
 		return status;
 	if (make_id(http->server->settings, job->job.id, err) < 0 ||

@@ -2,6 +2,7 @@
 
 #include "fcgi/native/judging.h"
 #include "fcgi/native/native.h"
+#include "fcgi/native/problems/submission.h"
 
 struct execute_fields {
 	struct program_request main;
@@ -77,14 +78,26 @@ int native_read_request(struct http *http, struct native_request *request, struc
 	struct place body = { .value = http->body };
 	struct execute_fields fields = { .input_encoding = ENCODING_UTF8,
 					 .output_encoding = ENCODING_UTF8 };
+	if (submission_open(http, request, err) < 0)
+		return -1;
 	reader_read(&reader, &body, execute_fields, &fields);
 	struct judging_request judging = { .job = &fields.job,
 					   .input_encoding = fields.input_encoding };
-	read_judging(&reader, &body, &judging);
+	if (request->problem.description)
+		submission_read(&reader, &body, request->problem.is_owner, &fields.job);
+	else
+		read_judging(&reader, &body, &judging);
 	if (!native_check_faults(http, &reader) || !check_language(http, &fields.main) ||
 	    !check_language(http, &judging.checker.request) ||
 	    !check_language(http, &judging.interactor.request))
 		return 0;
-	*request = (struct native_request){ fields.job, fields.output_encoding };
+	request->job = fields.job;
+	request->output_encoding = fields.output_encoding;
 	return job_detach(&request->job, err) < 0 ? -1 : 1;
+}
+
+void native_request_free(struct native_request *request)
+{
+	job_free(&request->job);
+	problem_release(&request->problem);
 }

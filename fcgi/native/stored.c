@@ -3,11 +3,28 @@
 #include <stdio.h>
 
 #include "engine/job_json.h"
+#include "engine/problems/work.h"
 #include "fcgi/native/native.h"
+#include "fcgi/native/problems/submission.h"
 #include "fcgi/native/reply.h"
 
-int stored_write_request(const struct native_request *request, struct new_job *job,
-			 json_object **text, struct error *err)
+/* A release that knows no problems must not take a submission for a plain job, and pass it. */
+static const char *job_field(bool has_problem)
+{
+	return has_problem ? "submission" : "job";
+}
+
+/* With its owner, so that no problem that is stored or shared later can take its place. */
+static void add_problem(json_object *text, const struct problem_id *id, const struct key *key)
+{
+	char name[KEY_NAME_SIZE + PROBLEM_NAME_SIZE];
+	snprintf(name, sizeof name, "%s:%s", id->owner.name, id->name);
+	json_add_text(text, "problem", name);
+	json_add_text(text, "key_id", key->id);
+}
+
+int stored_write_request(const struct native_request *request, const struct key *key,
+			 struct new_job *job, json_object **text, struct error *err)
 {
 	const struct language *language = request->job.program.language;
 	snprintf(job->job.language, sizeof job->job.language, "%s@%s", language->id,
@@ -17,7 +34,11 @@ int stored_write_request(const struct native_request *request, struct new_job *j
 		return -1;
 	*text = json_object_new_object();
 	json_add_text(*text, "output_encoding", encoding_names[request->output_encoding]);
-	if (!json_add(*text, "job", written) || !(job->request = json_serialise(*text)).data)
+	bool has_problem = request->problem.description;
+	if (has_problem)
+		add_problem(*text, &request->problem.id, key);
+	if (!json_add(*text, job_field(has_problem), written) ||
+	    !(job->request = json_serialise(*text)).data)
 		return fail_memory(err);
 	return 0;
 }
@@ -54,17 +75,35 @@ int stored_opening(const struct stored_job *job, struct buffer *out, struct erro
 	return !text.data || out->failed ? fail_memory(err) : 0;
 }
 
-static int read_request(json_object *json, const struct catalog *catalog,
+/* A job is claimed ahead of its turn, and must get the revision that is current when that comes. */
+static int open_problem(struct caller *caller, json_object *json, struct native_request *request,
+			struct error *err)
+{
+	auto_arena struct arena arena = { 0 };
+	const char *identity =
+		arena_printf(&arena, "%s:%s", caller->key, json_text_at(json, "key_id", ""));
+	if (!identity)
+		return fail_memory(err);
+	struct work work;
+	bool is_open = work_begin(&work, caller, err) == 0 &&
+		       problem_take(caller->engine->problems, identity,
+				    json_text_at(json, "problem", ""), &request->problem, err) == 0;
+	work_end(&work);
+	return is_open ? submission_prepare(request, caller, err) : -1;
+}
+
+static int read_request(struct caller *caller, json_object *json, const struct catalog *catalog,
 			struct native_request *request, struct error *err)
 {
 	int encoding = ENCODING_UTF8;
+	bool has_problem = json_at(json, "problem");
 	if (json_get_choice(json, "output_encoding", encoding_names, ENCODING_COUNT, &encoding,
 			    err) < 0 ||
-	    job_from_json(json_object_object_get(json, "job"), catalog, &request->job, err) < 0)
+	    job_from_json(json_at(json, job_field(has_problem)), catalog, &request->job, err) < 0)
 		return -1;
 	request->output_encoding = encoding;
-	json_object_object_del(json, "job"); /* the job has its own copy */
-	return 0;
+	json_object_object_del(json, job_field(has_problem)); /* the job has its own copy */
+	return has_problem ? open_problem(caller, json, request, err) : 0;
 }
 
 static bool has_internal_error(const struct job_result *result)
@@ -87,6 +126,7 @@ static int run_request(struct caller *caller, const struct stored_job *job,
 	if (!reply)
 		return -1;
 	json_add_text(reply, "id", job->id);
+	submission_add_to_reply(request, reply);
 	ending->is_our_fault = has_internal_error(&result);
 	return job_ending_set(ending, reply, verdict_names[result.verdict], err);
 }
@@ -96,10 +136,10 @@ static int run_job(struct caller *caller, const struct catalog *catalog,
 		   struct error *err)
 {
 	struct native_request request = { 0 };
-	int status = read_request(json, catalog, &request, err) < 0
+	int status = read_request(caller, json, catalog, &request, err) < 0
 			     ? -1
 			     : run_request(caller, job, &request, ending, err);
-	job_free(&request.job);
+	native_request_free(&request);
 	return status;
 }
 

@@ -49,6 +49,7 @@ static int open_inheritance(const struct settings *settings, struct worker_inher
 		return fail(err, "%s/" KEYS_SECRET_FILE " is missing; run `squashbox key add NAME`",
 			    settings->keys_dir);
 	given->store_dir = store_folder_open(settings->store_dir);
+	given->problems_dir = store_folder_open(settings->problems_dir);
 	return 0;
 }
 
@@ -63,7 +64,8 @@ static _Noreturn void run_worker(const struct launcher *launcher,
 		       given->keys_dir,
 		       given->secret,
 		       given->datasets_dir,
-		       given->store_dir };
+		       given->store_dir,
+		       given->problems_dir };
 	close_other_fds(keep, COUNT_OF(keep));
 	umask(077);
 	struct error err;
@@ -114,14 +116,17 @@ static int serve_one_worker(struct launcher *launcher, struct worker_inheritance
 int member_run(const struct settings *settings, worker_main *worker, struct error *err)
 {
 	struct launcher launcher;
-	struct worker_inheritance given = { -1, -1, -1, -1, -1, -1 };
+	struct worker_inheritance given = { -1, -1, -1, -1, -1, -1, -1 };
 	/* Before the launcher leaves the host's mounts, as it covers /dev/shm. */
 	int status = open_inheritance(settings, &given, err);
 	if (status == 0) {
 		status = launcher_open(&launcher, settings, false, err) < 0 ? -1 : 1;
-		if (status > 0)
-			store_folder_give(&given.store_dir, settings->store_dir,
-					  launcher.table.site.pool.worker_uid);
+		if (status > 0) {
+			uid_t uid = launcher.table.site.pool.worker_uid;
+			store_folder_give(&given.store_dir, settings->store_dir, "store.", uid);
+			store_folder_give(&given.problems_dir, settings->problems_dir, "problem.",
+					  uid);
+		}
 		while (status > 0)
 			status = serve_one_worker(&launcher, &given, worker, err);
 		launcher_close(&launcher);
@@ -131,6 +136,7 @@ int member_run(const struct settings *settings, worker_main *worker, struct erro
 	close_fd(&given.secret);
 	close_fd(&given.datasets_dir);
 	close_fd(&given.store_dir);
+	close_fd(&given.problems_dir);
 	return status;
 }
 

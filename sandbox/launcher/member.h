@@ -9,7 +9,7 @@
  * the keys' secret nor, perhaps, the folders, so they are opened for it. */
 struct worker_inheritance {
 	int control, bundles_dir, keys_dir, secret;
-	int datasets_dir, store_dir; /* -1 if there is none, and none can be made */
+	int datasets_dir, store_dir, problems_dir; /* -1 if there is none, and none can be made */
 };
 
 /* Runs unprivileged, with SIGTERM blocked. It returns an exit status, once it has drained. */

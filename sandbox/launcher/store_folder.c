@@ -4,8 +4,6 @@
 #include "lib/log.h"
 #include "lib/scope.h"
 
-#define STORE_PREFIX "store."
-
 int store_folder_open(const char *path)
 {
 	struct error err;
@@ -18,20 +16,19 @@ int store_folder_open(const char *path)
 	return folder;
 }
 
-static bool is_stores(const char *name)
+static bool is_stores(const char *name, const char *prefix)
 {
-	return strncmp(name, STORE_PREFIX, strlen(STORE_PREFIX)) == 0;
+	return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* Or a slip in store_dir could give the workers a folder of the system's. */
-static int check_dedicated(DIR *listing, struct error *err)
+/* Or a slip in a setting could give the workers a folder of the system's. */
+static int check_dedicated(DIR *listing, const char *prefix, struct error *err)
 {
 	for (const struct dirent *entry; (entry = readdir(listing));) {
 		const char *name = entry->d_name;
-		if (!is_stores(name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+		if (!is_stores(name, prefix) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
 		    strcmp(name, "lost+found") != 0)
-			return fail(err, "store_dir must be a folder of its own, but it holds '%s'",
-				    name);
+			return fail(err, "it must be a folder of its own, but it holds '%s'", name);
 	}
 	return 0;
 }
@@ -48,13 +45,13 @@ static int give_file(int folder, const char *name, uid_t uid, struct error *err)
 							       : 0;
 }
 
-static int give(int folder, uid_t uid, struct error *err)
+static int give(int folder, const char *prefix, uid_t uid, struct error *err)
 {
 	auto_dir DIR *listing = open_listing(folder, ".");
 	struct stat status;
 	if (!listing || fstat(folder, &status) < 0)
 		return fail_errno(err, "list it");
-	if (status.st_uid != uid && check_dedicated(listing, err) < 0)
+	if (status.st_uid != uid && check_dedicated(listing, prefix, err) < 0)
 		return -1;
 	/* Without CAP_FOWNER, only its owner may change its mode. */
 	if (status.st_uid != uid && (((status.st_mode & 07777) != 0700 &&
@@ -63,15 +60,16 @@ static int give(int folder, uid_t uid, struct error *err)
 		return fail_errno(err, "give it to the workers");
 	rewinddir(listing);
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (is_stores(entry->d_name) && give_file(folder, entry->d_name, uid, err) < 0)
+		if (is_stores(entry->d_name, prefix) &&
+		    give_file(folder, entry->d_name, uid, err) < 0)
 			return -1;
 	return 0;
 }
 
-void store_folder_give(int *folder, const char *path, uid_t worker_uid)
+void store_folder_give(int *folder, const char *path, const char *prefix, uid_t worker_uid)
 {
 	struct error err;
-	if (*folder < 0 || give(*folder, worker_uid, &err) == 0)
+	if (*folder < 0 || give(*folder, prefix, worker_uid, &err) == 0)
 		return;
 	error_prepend(&err, "%s", path);
 	log_message("warning", "store", err.text);

@@ -20,6 +20,7 @@ fuzz_sources = \
 	tests/fuzz/manifest.c \
 	tests/fuzz/options.c \
 	tests/fuzz/pip.c \
+	tests/fuzz/problem_file.c \
 	tests/fuzz/recipes.c \
 	tests/fuzz/replies.c \
 	tests/fuzz/requests.c \

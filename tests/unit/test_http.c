@@ -39,7 +39,8 @@ static int echo_bytes(struct http *http, struct error *err)
 {
 	auto_close int file = memfd_create("upload", MFD_CLOEXEC);
 	auto_buffer struct buffer content = { 0 };
-	if (http_copy_body(http, file, MAX_UPLOAD_BYTES, err) < 0)
+	if (http_copy_body(http, &(struct body_sink){ .fd = file, .max_bytes = MAX_UPLOAD_BYTES },
+			   err) < 0)
 		return -1;
 	assert_int_equal(lseek(file, 0, SEEK_SET), 0);
 	assert_int_equal(fd_read(file, MIB, &content, err), 0);

@@ -158,6 +158,11 @@ int entry_append(struct buffer *entries, const struct entry *entry, struct error
 
 int spool_append(struct package *package, struct bytes data, struct error *err)
 {
+	const struct package_limits *limits = &package->limits;
+	if (limits->before_spooling &&
+	    limits->before_spooling(limits->context, package->spool_bytes + (int64_t)data.size,
+				    err) < 0)
+		return -1;
 	if (lseek(package->spool, package->spool_bytes, SEEK_SET) < 0 ||
 	    write_all(package->spool, data.data, data.size) < 0)
 		return errno == ENOSPC || errno == EDQUOT

@@ -37,6 +37,9 @@ struct package_limits {
 	int64_t count; /* of files, folders and links, and again once the links are resolved */
 	int64_t ratio; /* of the unpacked size to the archive's */
 	bool links_may_leave; /* in a folder, for a user's own tests at a terminal */
+	/* Asked, unless it is NULL, before the spool grows to `bytes`. It may refuse. */
+	int (*before_spooling)(void *context, int64_t bytes, struct error *err);
+	void *context;
 };
 
 struct package_limits package_limits_from(const struct settings *settings);

@@ -4,6 +4,7 @@ resources:
   - pool.yaml
   - router.yaml
   - bundles.yaml
+  - problems.yaml
 # Their names end in a hash of the content, so a change restarts the pods, one at a time.
 configMapGenerator:
   - name: squashbox-settings

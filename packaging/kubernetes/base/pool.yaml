@@ -62,6 +62,7 @@ spec:
                   fieldPath: metadata.name
             - {name: SQUASHBOX_BUNDLES_DIR, value: /mnt/bundles}
             - {name: SQUASHBOX_STORE_DIR, value: /mnt/store/squashbox}
+            - {name: SQUASHBOX_PROBLEMS_DIR, value: /mnt/problems/squashbox}
             # These pods build nothing; see bundles.yaml.
             - {name: SQUASHBOX_LANGUAGES, value: ""}
           ports:
@@ -89,6 +90,7 @@ spec:
           volumeMounts:
             - {name: home, mountPath: /var/lib/squashbox}
             - {name: bundles, mountPath: /mnt/bundles, readOnly: true}
+            - {name: problems, mountPath: /mnt/problems}
             - {name: store, mountPath: /mnt/store}
         - name: follow-keys
           image: squashbox
@@ -108,6 +110,9 @@ spec:
           persistentVolumeClaim:
             claimName: squashbox-bundles
             readOnly: true
+        - name: problems
+          persistentVolumeClaim:
+            claimName: squashbox-problems
   # The stored jobs and the keys' usage. SQLite needs a local or block volume, not NFS.
   volumeClaimTemplates:
     - metadata:

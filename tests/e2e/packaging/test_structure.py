@@ -47,7 +47,8 @@ def test_a_folder_uses_only_what_it_may():
 
 def test_no_dialect_is_used_from_outside_it():
     def crosses(source, header):
-        return str(header.parent) in DIALECTS and source.parent not in (header.parent, Path("fcgi"))
+        dialect = Path(*header.parts[:2])
+        return str(dialect) in DIALECTS and dialect not in source.parents and source.parent != Path("fcgi")
 
     assert [(source, header) for source, header in INCLUDES if crosses(source, header)] == []
 

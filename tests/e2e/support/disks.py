@@ -13,7 +13,7 @@ EXT4_IOC_SHUTDOWN, WITHOUT_FLUSHING = 0x8004587D, 2
 
 
 class Disk:
-    """`server` keeps its store on it. `seen` is the same folder, for the test."""
+    """`server` keeps its store and its problems on it. `seen` is the same folder, for the test."""
 
     def __init__(self, stack, mib, **settings):
         holder = subprocess.Popen(
@@ -26,6 +26,7 @@ class Disk:
         self.image, self.folder = self.server.home / "disk.img", self.server.home / "disk"
         self.seen = Path(f"/proc/{holder.pid}/root{self.folder}")
         self.server.env["SQUASHBOX_STORE_DIR"] = str(self.folder / "store")
+        self.server.env["SQUASHBOX_PROBLEMS_DIR"] = str(self.folder / "problems")
         self.folder.mkdir()
         subprocess.run(["mkfs.ext4", "-q", "-m0", self.image, f"{mib}M"], check=True, capture_output=True)
         self.mount()

@@ -259,7 +259,7 @@ GUARDS = {
         guard("a job's attempts", recovery("a_job_that_kills_its_worker_runs_three_times_and_harms_no_other"),
               CLAIMS, "< MAX_STRIKES - strikes", ">= 0"),
         guard("a folder of the store's own", "test_store_file.py::test_a_folder_with_other_things_is_not_given_away",
-              STORE_FOLDER, "check_dedicated(listing, err) < 0", "0"),
+              STORE_FOLDER, "check_dedicated(listing, prefix, err) < 0", "0"),
         guard("no link in the store's folder", "test_store_file.py::test_no_link_in_the_folder_is_followed",
               STORE_FOLDER, "O_NOFOLLOW |", ""),
     ],

@@ -1,0 +1,86 @@
+#include "fcgi/native/problems/submission.h"
+
+#include "fcgi/native/faults.h"
+#include "lib/scope.h"
+
+int submission_open(struct http *http, struct native_request *request, struct error *err)
+{
+	const char *name = NULL;
+	int found = json_get_text(http->body, "problem", &name, err);
+	if (found <= 0)
+		return found;
+	const char *identity = arena_printf(&http->arena, "%s:%s", http->key->name, http->key->id);
+	return identity ? problem_take(http->server->engine.problems, identity, name,
+				       &request->problem, err)
+			: fail_memory(err);
+}
+
+/* Many clients send every field, empty if they have no use for it. */
+static bool is_empty(json_object *value)
+{
+	if (json_object_is_type(value, json_type_string))
+		return !json_bytes(value).size;
+	if (json_object_is_type(value, json_type_object))
+		return !json_object_object_length(value);
+	return !value || (json_object_is_type(value, json_type_array) && !json_count(value));
+}
+
+static void refuse_fields(struct reader *reader, const struct place *body, const char *const *names,
+			  size_t count, const char *rule)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct place place = place_field(body, names[i]);
+		if (!is_empty(place.value))
+			fault_rule(reader, &place, NULL, rule);
+	}
+}
+
+void submission_read(struct reader *reader, const struct place *body, bool is_owner,
+		     struct job *job)
+{
+	static const char *const problems_own[] = {
+		"tests",	 "groups",	    "checker",
+		"interactor",	 "compare",	    "stdin",
+		"args",		 "run_timeout",	    "run_memory_limit",
+		"total_timeout", "compile_timeout", "compile_memory_limit",
+	};
+	static const char *const owners_own[] = { "fetch_files", "compile_args", "env" };
+	static const struct field fields[] = {
+		{ "stop_on_failure", FIELD_FLAG, AT(struct job, judging.stop_on_failure) },
+		FIELDS_END,
+	};
+	refuse_fields(reader, body, problems_own, COUNT_OF(problems_own),
+		      "cannot be sent with problem, which has its own tests, rules and limits");
+	if (!is_owner)
+		refuse_fields(reader, body, owners_own, COUNT_OF(owners_own),
+			      "can be sent only by the key that owns the problem");
+	reader_read(reader, body, fields, job);
+}
+
+int submission_apply(struct native_request *request, struct error *err)
+{
+	const struct problem_use *problem = &request->problem;
+	if (!problem->description)
+		return 0;
+	if (description_apply(problem->description, &request->job, err) < 0)
+		return -1;
+	request->job.judging.hides_secrets = !problem->is_owner;
+	return 0;
+}
+
+int submission_prepare(struct native_request *request, struct caller *caller, struct error *err)
+{
+	if (submission_apply(request, err) < 0)
+		return -1;
+	return request->problem.description ? problem_prepare(&request->problem, caller, err) : 0;
+}
+
+void submission_add_to_reply(const struct native_request *request, json_object *reply)
+{
+	const struct problem_use *problem = &request->problem;
+	if (!problem->description)
+		return;
+	json_add_text(reply, "problem", problem->id.name);
+	json_add_text(reply, "problem_owner", problem->id.owner.name);
+	json_add_int(reply, "revision", problem->revision);
+}
