@@ -6,7 +6,6 @@
 #include "lib/units.h"
 
 #define WARNINGS_MAX 100
-#define ASSUMED_TIME_MS 2000
 
 const char *package_first_of(const struct package *package, const char *folder,
 			     const char *const *names)
@@ -82,13 +81,22 @@ json_object *draft_list(json_object *object, const char *field)
 	return found ? found : json_add(object, field, json_object_new_array());
 }
 
-void draft_assume_time_limit(struct draft *draft)
+json_object *draft_append(json_object *object, const char *list)
 {
-	if (draft->options->time_limit_ms || json_at(draft->description, "limits.time_ms"))
-		return;
-	json_add_int(draft_object(draft->description, "limits"), "time_ms", ASSUMED_TIME_MS);
-	draft_warn(draft, "the package states no time limit, so it is %d s",
-		   ASSUMED_TIME_MS / 1000);
+	return json_add(draft_list(object, list), NULL, json_object_new_object());
+}
+
+json_object *draft_add_inline(json_object *object, const char *field, const char *text)
+{
+	json_object *content = json_add(object, field, json_object_new_object());
+	json_add_text(content, "text", text);
+	return content;
+}
+
+void draft_append_names(json_object *object, const char *list, const char *const *names)
+{
+	for (; *names; names++)
+		json_add_text(draft_list(object, list), NULL, *names);
 }
 
 struct package_file *draft_need_file(struct draft *draft, struct error *err, const char *format,
@@ -105,6 +113,14 @@ struct package_file *draft_need_file(struct draft *draft, struct error *err, con
 	else
 		error_set(err, ERROR_INVALID, "the package has no file %.300s", path);
 	return file;
+}
+
+int draft_check_type(json_object *value, json_type type, const char *name, struct error *err)
+{
+	if (!value || json_object_is_type(value, type))
+		return 0;
+	return fail_invalid(err, "%s must be %s", name,
+			    type == json_type_array ? "a list" : "keys with their values");
 }
 
 struct unit {

@@ -28,6 +28,10 @@ extern const struct importer dmoj_importer, hydro_importer, qduoj_importer;
 extern const struct importer kattis_importer;
 extern const struct importer plain_importer; /* it has no `recognise`, and takes what is left */
 
+#define PROGRAM_FILES_MAX 1024
+/* For formats that list their tests, where the number of files does not bound them. */
+#define LISTED_TESTS_MAX 20000
+
 /* A list of texts for the functions below. */
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -50,8 +54,12 @@ json_object *draft_add_content(json_object *object, const char *field, struct pa
 /* The object or the list of that name in `object`, which is made if it is not there. */
 json_object *draft_object(json_object *object, const char *field);
 json_object *draft_list(json_object *object, const char *field);
-/* For formats that may state no time limit, and have no solutions to derive one from. */
-void draft_assume_time_limit(struct draft *draft);
+/* Adds a new object to the list of that name, and returns it. */
+json_object *draft_append(json_object *object, const char *list);
+/* Adds {"text": ...} as draft_add_content does. */
+json_object *draft_add_inline(json_object *object, const char *field, const char *text);
+/* Adds `names` to the list of that name. */
+void draft_append_names(json_object *object, const char *list, const char *const *names);
 /* import.c calls it. */
 void draft_warn_of_leftovers(struct draft *draft);
 
@@ -65,6 +73,10 @@ draft_need_file(struct draft *draft, struct error *err, const char *format, ...)
 			       struct error *err);
 [[nodiscard]] int draft_get_kb(json_object *object, const char *field, int64_t unit_bytes,
 			       int64_t *kb, struct error *err);
+
+/* Fails unless `value` is NULL or has that type, an object or an array. */
+[[nodiscard]] int draft_check_type(json_object *value, json_type type, const char *name,
+				   struct error *err);
 
 /* The installed language that a file's extension suggests, or the one of that id or alias. NULL if
  * there is none. */

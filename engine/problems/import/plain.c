@@ -84,6 +84,25 @@ static int compare_found(const void *a, const void *b)
 	return order ? order : strcmp(one->file->path, other->file->path);
 }
 
+/* A Polygon package has files that are named as tests are: the parts of its statement, its samples
+ * again, and the tests of its checker and its validator. */
+static bool is_passed_over(const struct package *package, const struct package_file *file)
+{
+	char part[256];
+	const char *at = file->path;
+	for (size_t size; *at; at += size + (at[size] == '/')) {
+		size = strcspn(at, "/");
+		snprintf(part, sizeof part, "%.*s", (int)size, at);
+		if (name_is_among(part, NAMES("input.tex", "output.tex", "statement-sections",
+					      "checker-tests", "validator-tests")) ||
+		    (name_is_among(part, NAMES("files", "scripts", "solutions", "statements",
+					       "stresses")) &&
+		     package_find(package, "%.*sproblem.xml", (int)(at - file->path), file->path)))
+			return true;
+	}
+	return false;
+}
+
 /* Lists each file that has a role. Answers are sorted after their input. */
 static int list_files(struct draft *draft, struct found **list, size_t *count, struct error *err)
 {
@@ -92,7 +111,11 @@ static int list_files(struct draft *draft, struct found **list, size_t *count, s
 		return fail_memory(err);
 	for (size_t i = 0; i < all.count; i++) {
 		struct found found = { .file = all.items[i] };
-		if (*found.file->name != '.' && classify(draft->arena, &found, err) < 0)
+		if (*found.file->name == '.')
+			continue;
+		if (is_passed_over(draft->package, found.file))
+			package_use(found.file);
+		else if (classify(draft->arena, &found, err) < 0)
 			return -1;
 		if (found.role)
 			(*list)[(*count)++] = found;
@@ -133,8 +156,7 @@ static int add_test(struct draft *draft, const struct found *input, struct packa
 	if (!answer && !draft->options->has_checker)
 		return fail_invalid(err, "%s%s has no .out or .ans file; add one, or a checker",
 				    shown_folder(draft), path);
-	json_object *test =
-		json_add(draft_list(draft->description, "tests"), NULL, json_object_new_object());
+	json_object *test = draft_append(draft->description, "tests");
 	json_add_text(test, "name", path);
 	draft_add_content(test, "input", input->file, !draft->options->raw);
 	if (answer)
@@ -164,7 +186,6 @@ static int import_plain(struct draft *draft, struct error *err)
 			"%s holds no tests, such as 1.in with 1.out, and no description, "
 			"such as problem.yaml, problem.xml or task.yaml",
 			*shown_folder(draft) ? shown_folder(draft) : "the package");
-	draft_assume_time_limit(draft);
 	return 0;
 }
 

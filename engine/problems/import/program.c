@@ -1,8 +1,6 @@
 /* A package's programs, and their languages. */
 #include "engine/problems/import/importer.h"
 
-#define PROGRAM_FILES_MAX 1024
-
 static const struct language *next_language(const struct draft *draft, const struct language *after)
 {
 	return draft->options->catalog ? catalog_next(draft->options->catalog, "", after) : NULL;
