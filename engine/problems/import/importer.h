@@ -1,5 +1,5 @@
 /* What an importer is, and the helpers that importers share. To add one, declare it here and list
- * it in import.c. */
+ * it in choose.c. */
 #pragma once
 
 #include "engine/problems/import/import.h"
@@ -60,7 +60,7 @@ json_object *draft_append(json_object *object, const char *list);
 json_object *draft_add_inline(json_object *object, const char *field, const char *text);
 /* Adds `names` to the list of that name. */
 void draft_append_names(json_object *object, const char *list, const char *const *names);
-/* import.c calls it. */
+/* choose.c calls it. */
 void draft_warn_of_leftovers(struct draft *draft);
 
 /* Finds a file that the package must have, and marks it as used. Returns NULL on failure. */

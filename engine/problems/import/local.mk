@@ -1,4 +1,5 @@
 libsquashbox_a_SOURCES += \
+	engine/problems/import/choose.c \
 	engine/problems/import/dmoj/cases.c \
 	engine/problems/import/dmoj/checking.c \
 	engine/problems/import/dmoj/dmoj.c \
@@ -10,7 +11,6 @@ libsquashbox_a_SOURCES += \
 	engine/problems/import/hydro/names.c \
 	engine/problems/import/hydro/programs.c \
 	engine/problems/import/hydro/subtasks.c \
-	engine/problems/import/import.c \
 	engine/problems/import/import.h \
 	engine/problems/import/importer.c \
 	engine/problems/import/importer.h \
