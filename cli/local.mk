@@ -143,6 +143,10 @@ libcli_a_SOURCES = \
 	cli/terminal/table.h \
 	cli/terminal/terminal.c \
 	cli/terminal/terminal.h \
+	cli/verify/report.c \
+	cli/verify/submission.c \
+	cli/verify/verify.c \
+	cli/verify/verify.h \
 	cli/webserver/files.c \
 	cli/webserver/files.h \
 	cli/webserver/page.c \

@@ -2,6 +2,7 @@
 #include "cli/keys/store.h"
 #include "cli/local/package.h"
 #include "cli/problems/problems.h"
+#include "cli/verify/verify.h"
 #include "lib/scope.h"
 
 static const struct verb {
@@ -18,6 +19,7 @@ static const struct verb {
 	{ "share", problem_share, 1, SIZE_MAX, "kw", NULL },
 	{ "remove", problem_remove, 1, SIZE_MAX, "k", NULL },
 	{ "move", problem_move, 0, SIZE_MAX, "kf", NULL },
+	{ .name = "verify", .run_alone = problem_verify },
 };
 
 /* Returns 1 to go on. */
@@ -96,19 +98,21 @@ static int run_problem(struct cli *cli, int argc, char **argv, struct error *err
 
 const struct command command_problem = {
 	.name = "problem",
-	.arguments = "import [NAME] PACKAGE | list | show NAME | share NAME... --with KEYS | "
-		     "remove NAME... | move [NAME]... [--from KEY]",
+	.arguments =
+		"import [NAME] PACKAGE | list | show NAME | share NAME... --with KEYS | "
+		"remove NAME... | move [NAME]... [--from KEY] | verify PACKAGE [SUBMISSION]...",
 	.summary =
 		"store a contest's problems, to judge by name\n"
 		"\n"
 		"A PACKAGE is a folder, a zip or a tar. move gives a key the problems of an\n"
-		"earlier key of its name, or those of another.\n"
+		"earlier key of its name, or those of another. verify runs a package's own\n"
+		"submissions, and fails if one does not get the verdict that the package states.\n"
 		"\n"
 		"  --key NAME              the key that owns the problem, if there are several\n"
 		"  --with KEYS             import, share: the other keys that may use it, between\n"
 		"                          commas; '*' is all of them, and '' none\n"
 		"  --from KEY              move: the key that has them now\n"
-		"  --json                  import, list, show: print what the API "
-		"gives\n" PACKAGE_OPTIONS_HELP,
+		"  --json                  import, list, show, verify: print "
+		"JSON\n" VERIFY_OPTIONS_HELP PACKAGE_OPTIONS_HELP,
 	.run = run_problem,
 };

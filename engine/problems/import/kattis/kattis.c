@@ -255,10 +255,13 @@ static void pass_over_folders(struct draft *draft)
 		draft_warn(draft, "static_validator/ is not run");
 }
 
-/* The usual limit must not fail the package's own answers. */
-static void assume_output_limit(const struct kattis *kattis)
+static void assume_limits(const struct kattis *kattis)
 {
 	json_object *limits = json_at(kattis->draft->description, "limits");
+	/* A description needs one, even if nothing runs. */
+	if (kattis->takes_answers && !json_at(limits, "time_ms"))
+		json_add_int(limits, "time_ms", 1000);
+	/* The usual limit must not fail the package's own answers. */
 	if (!json_at(limits, "output_bytes"))
 		json_add_int(limits, "output_bytes",
 			     least(greatest(USUAL_OUTPUT_BYTES, 2 * kattis->largest_answer),
@@ -280,7 +283,7 @@ static int import(struct draft *draft, struct error *err)
 	json_object_put(kattis.constants);
 	if (failed)
 		return -1;
-	assume_output_limit(&kattis);
+	assume_limits(&kattis);
 	pass_over_folders(draft);
 	return 0;
 }
