@@ -22,7 +22,10 @@ include sandbox/local.mk
 include languages/local.mk
 include engine/local.mk
 include engine/problems/import/local.mk
+include engine/problems/import/cms/local.mk
 include engine/problems/import/kattis/local.mk
+include engine/problems/import/polygon/local.mk
+include engine/problems/generate/local.mk
 include engine/problems/verify/local.mk
 include fcgi/local.mk
 include cli/local.mk

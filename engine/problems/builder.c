@@ -174,7 +174,7 @@ int builder_run(struct builder *builder, json_object *draft, struct package *pac
 	int must_generate =
 		read_draft(builder, err) < 0 ? -1 : contents_store(builder, package, err);
 	if (must_generate < 0 || compile_judges(builder, err) < 0 ||
-	    (must_generate && fail_as(err, ERROR_UNSUPPORTED, "tests cannot be generated") < 0))
+	    (must_generate && generate_missing(builder, err) < 0))
 		return -1;
 	drop_generators(draft);
 	if (!builder->limits.time_ms && supply_time_limit(builder, err) < 0)

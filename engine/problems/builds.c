@@ -2,40 +2,8 @@
 
 #include <sodium.h>
 
-#include "engine/compile/build.h"
+#include "engine/problems/compile.h"
 #include "lib/trailer.h"
-
-#define KEPT_OUTPUT_BYTES (16 * KIB)
-#define COMPLAINT_BYTES 380
-
-/* An error has room for a few lines, which are best spent on the first that names a fault. */
-static struct bytes complaint_of(const struct stage_result *compile)
-{
-	const struct output *outputs = compile->outputs;
-	struct bytes text =
-		output_bytes(&outputs[outputs[STREAM_STDERR].size ? STREAM_STDERR : STREAM_STDOUT],
-			     ENCODING_UTF8);
-	const char *fault = memmem(text.data, text.size, "error", strlen("error"));
-	const char *before = fault && text.size > COMPLAINT_BYTES
-				     ? memrchr(text.data, '\n', (size_t)(fault - text.data))
-				     : NULL;
-	if (before)
-		text = (struct bytes){ before, text.size - (size_t)(before - text.data) };
-	text.size = (size_t)least((int64_t)text.size, COMPLAINT_BYTES);
-	return bytes_trim(text);
-}
-
-static int fail_build(const struct stage_result *compile, const char *role, struct error *err)
-{
-	if (compile->fault)
-		return fail(err, "compile %s: %s", role, compile->fault);
-	if (compile->verdict != VERDICT_COMPILE_ERROR)
-		return fail_invalid(err, "%s did not compile: %s", role,
-				    verdict_names[compile->verdict]);
-	struct bytes complaint = complaint_of(compile);
-	return fail_invalid(err, "%s did not compile: %.*s", role, (int)complaint.size,
-			    complaint.data);
-}
 
 static int keep_files(const struct file_set *set, struct problem_writer *writer, json_object *list,
 		      struct error *err)
@@ -73,15 +41,9 @@ static int keep_build(const struct build *build, const struct language *language
 int builds_make(struct caller *caller, const struct program *program, const char *role,
 		struct problem_writer *writer, json_object **built, struct error *err)
 {
-	struct output_rules output = { .keep_bytes = KEPT_OUTPUT_BYTES,
-				       .stop_bytes = caller->settings->max_stream_bytes };
 	struct build build;
-	int status = build_program(caller, program, &output, NULL, &build, err);
-	if (status < 0)
-		error_prepend(err, "%s", role);
-	else if (!build_succeeded(&build))
-		status = fail_build(&build.compile, role, err);
-	else if (build.compile.verdict != VERDICT_SKIPPED)
+	int status = compile_or_fail(caller, program, role, &build, err);
+	if (status == 0 && build.compile.verdict != VERDICT_SKIPPED)
 		status = keep_build(&build, program->language, writer, built, err);
 	build_free(&build);
 	return status;

@@ -6,7 +6,8 @@
 
 /* Where two know a package by the same file, the earlier has it. */
 static const struct importer *const importers[] = {
-	&hydro_importer, &dmoj_importer, &qduoj_importer, &kattis_importer, &plain_importer,
+	&hydro_importer,   &dmoj_importer, &qduoj_importer, &kattis_importer,
+	&polygon_importer, &cms_importer,  &plain_importer,
 };
 
 struct root {

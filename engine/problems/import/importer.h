@@ -26,6 +26,7 @@ struct importer {
 
 extern const struct importer dmoj_importer, hydro_importer, qduoj_importer;
 extern const struct importer kattis_importer;
+extern const struct importer cms_importer, polygon_importer;
 extern const struct importer plain_importer; /* it has no `recognise`, and takes what is left */
 
 #define PROGRAM_FILES_MAX 1024

@@ -1,0 +1,9 @@
+/* Compiling a program without which a problem cannot be built. */
+#pragma once
+
+#include "engine/compile/build.h"
+
+/* As build_program, but a program that does not compile is an error, which names it by `role` and
+ * quotes the compiler. Call build_free afterwards, even if this fails. */
+[[nodiscard]] int compile_or_fail(struct caller *caller, const struct program *program,
+				  const char *role, struct build *build, struct error *err);
