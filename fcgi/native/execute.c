@@ -14,7 +14,7 @@ static int run_and_reply(struct http *http, const struct native_request *request
 	int status = job_run(&http->caller, &request->job, streams ? &events.observer : NULL,
 			     &result, err);
 	json_object *reply = status < 0 ? NULL : native_reply(request, &result, &http->arena, err);
-	submission_add_to_reply(request, reply);
+	submission_add_to_reply(&request->problem, reply);
 	if (streams)
 		events_close(&events, reply, err);
 	else if (reply)
@@ -28,7 +28,7 @@ int native_execute(struct http *http, struct error *err)
 	int status = native_read_request(http, &request, err);
 	http_drop_body(http);
 	if (status > 0)
-		status = submission_prepare(&request, &http->caller, err) < 0
+		status = submission_prepare(&request.problem, &request.job, &http->caller, err) < 0
 				 ? -1
 				 : run_and_reply(http, &request, err);
 	native_request_free(&request);

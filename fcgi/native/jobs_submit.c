@@ -118,7 +118,7 @@ static int submit(struct http *http, const struct job_scope *scope, struct new_j
 	int status = read_options(http, job) ? native_read_request(http, &request, err) : 0;
 	/* What the problem would refuse is refused now. */
 	if (status > 0 && (stored_write_request(&request, http->key, job, &text, err) < 0 ||
-			   submission_apply(&request, err) < 0))
+			   submission_apply(&request.problem, &request.job, err) < 0))
 		status = -1;
 	native_request_free(&request);
 	if (status <= 0)

@@ -119,7 +119,8 @@ json_object *native_test_reply(const struct native_request *request, size_t inde
 	bool is_secret = judging->hides_secrets && judging->tests[index].secret;
 	json_object *reply = stage_reply(&test->run, request->output_encoding);
 	json_add_text(reply, "name", judging->tests[index].name);
-	if ((judging->checker_count || judging->interactor) && !is_secret)
+	/* Even on a sample, a message for the jury may quote the checker's source. */
+	if ((judging->checker_count || judging->interactor) && !judging->hides_secrets)
 		json_lend_bytes(reply, "checker_message",
 				output_bytes(&test->checker_message, ENCODING_UTF8), ENCODING_UTF8);
 	else

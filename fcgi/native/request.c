@@ -78,7 +78,7 @@ int native_read_request(struct http *http, struct native_request *request, struc
 	struct place body = { .value = http->body };
 	struct execute_fields fields = { .input_encoding = ENCODING_UTF8,
 					 .output_encoding = ENCODING_UTF8 };
-	if (submission_open(http, request, err) < 0)
+	if (submission_open(http, &request->problem, err) < 0)
 		return -1;
 	reader_read(&reader, &body, execute_fields, &fields);
 	struct judging_request judging = { .job = &fields.job,

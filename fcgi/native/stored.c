@@ -89,7 +89,7 @@ static int open_problem(struct caller *caller, json_object *json, struct native_
 		       problem_take(caller->engine->problems, identity,
 				    json_text_at(json, "problem", ""), &request->problem, err) == 0;
 	work_end(&work);
-	return is_open ? submission_prepare(request, caller, err) : -1;
+	return is_open ? submission_prepare(&request->problem, &request->job, caller, err) : -1;
 }
 
 static int read_request(struct caller *caller, json_object *json, const struct catalog *catalog,
@@ -126,7 +126,7 @@ static int run_request(struct caller *caller, const struct stored_job *job,
 	if (!reply)
 		return -1;
 	json_add_text(reply, "id", job->id);
-	submission_add_to_reply(request, reply);
+	submission_add_to_reply(&request->problem, reply);
 	ending->is_our_fault = has_internal_error(&result);
 	return job_ending_set(ending, reply, verdict_names[result.verdict], err);
 }

@@ -16,7 +16,12 @@ _squashbox_words() {
 		;;
 	install/--file | install/--recipe | install/--with | install/--sha256) ;;
 	install/*) "$program" list --names | sed 'p; s/@.*//' ;;
-	key/revoke | key/usage) "$program" key list | awk '{ print $1 }' ;;
+	key/revoke | key/usage | problem/--key | problem/--with | problem/--from)
+		"$program" key list | awk '{ print $1 }'
+		;;
+	problem/show | problem/share | problem/remove | problem/move)
+		"$program" problem list | awk 'NR > 1 { print $1 }'
+		;;
 	"$command/$command")
 		"$program" "$command" --help | awk '/^(Usage:| +or:) / && $4 ~ /^[a-z]+$/ { print $4 }'
 		;;

@@ -3,15 +3,14 @@
 #include "fcgi/native/faults.h"
 #include "lib/scope.h"
 
-int submission_open(struct http *http, struct native_request *request, struct error *err)
+int submission_open(struct http *http, struct problem_use *problem, struct error *err)
 {
 	const char *name = NULL;
 	int found = json_get_text(http->body, "problem", &name, err);
 	if (found <= 0)
 		return found;
 	const char *identity = arena_printf(&http->arena, "%s:%s", http->key->name, http->key->id);
-	return identity ? problem_take(http->server->engine.problems, identity, name,
-				       &request->problem, err)
+	return identity ? problem_take(http->server->engine.problems, identity, name, problem, err)
 			: fail_memory(err);
 }
 
@@ -57,27 +56,26 @@ void submission_read(struct reader *reader, const struct place *body, bool is_ow
 	reader_read(reader, body, fields, job);
 }
 
-int submission_apply(struct native_request *request, struct error *err)
+int submission_apply(const struct problem_use *problem, struct job *job, struct error *err)
 {
-	const struct problem_use *problem = &request->problem;
 	if (!problem->description)
 		return 0;
-	if (description_apply(problem->description, &request->job, err) < 0)
+	if (description_apply(problem->description, job, err) < 0)
 		return -1;
-	request->job.judging.hides_secrets = !problem->is_owner;
+	job->judging.hides_secrets = !problem->is_owner;
 	return 0;
 }
 
-int submission_prepare(struct native_request *request, struct caller *caller, struct error *err)
+int submission_prepare(const struct problem_use *problem, struct job *job, struct caller *caller,
+		       struct error *err)
 {
-	if (submission_apply(request, err) < 0)
+	if (submission_apply(problem, job, err) < 0)
 		return -1;
-	return request->problem.description ? problem_prepare(&request->problem, caller, err) : 0;
+	return problem->description ? problem_prepare(problem, caller, err) : 0;
 }
 
-void submission_add_to_reply(const struct native_request *request, json_object *reply)
+void submission_add_to_reply(const struct problem_use *problem, json_object *reply)
 {
-	const struct problem_use *problem = &request->problem;
 	if (!problem->description)
 		return;
 	json_add_text(reply, "problem", problem->id.name);

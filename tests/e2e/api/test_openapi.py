@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 import pytest
 from harness import BUILD, ROOT, Server, bundle_file, wait_until
+from problems_api import PROBLEMS, store
 from routes import ROUTES
 
 TOOLS = Path(os.environ.get("SQUASHBOX_TEST_API") or BUILD / "api") / "bin"
@@ -108,6 +109,8 @@ def prefixed(webserver):
 
 
 def run_schemathesis(server, folder, *options):
+    (example,) = OPERATIONS["PUT", f"{PROBLEMS}/{{name}}"]["requestBody"]["content"]["application/json"]["examples"].values()
+    store(server, "stored", example["value"])
     address = f"{server.url}/openapi.json"
     # It would resolve a relative server against the host's root, and not against the file's address.
     base = urljoin(address, DOCUMENT["servers"][0]["url"])

@@ -282,7 +282,7 @@ def test_a_sharer_learns_nothing_secret(site, name, source):
 
     seen = list(all_seen(site.team))
     text = json.dumps(seen)
-    assert [secret for secret in SECRETS.values() if secret in text.replace(f"{SECRETS['jury']} open", "")] == []
+    assert [secret for secret in SECRETS.values() if secret in text] == []
     assert seen[0]["verdict"] != "ok" and seen[0]["tests"][0]["stdout"].strip() == "open-input"
     assert 77 not in (seen[0]["tests"][1]["code"], seen[0]["run"]["code"])
     assert SECRETS["input"] in json.dumps(judge(site.jury, name, source))

@@ -60,6 +60,7 @@ def site():
         yield server
 
 
+@pytest.mark.slow
 def test_a_checker_is_compiled_once_and_again_only_for_another_bundle(start_server):
     server = start_server(bundles=["bash", "gcc"])
     store(server, "sum", CHECKED)
@@ -85,15 +86,20 @@ def test_a_checker_is_compiled_once_and_again_only_for_another_bundle(start_serv
     assert files_of(server.home / "problems") == []
 
 
-def test_a_file_of_format_1_opens(site):
+def test_a_file_of_format_1_opens_and_builds_outlast_a_restart(site):
     """It was stored from CHECKED, with two groups. Its build is of a bundle that no longer exists."""
     store(site, "old")
     file_of(site, "old").write_bytes((ROOT / "tests/e2e/support/format-1.problem").read_bytes())
     shown = site.ok(f"{PROBLEMS}/old")
     assert (shown["revision"], shown["limits"]["time_ms"], shown["samples"][0]["stdin"]) == (1, 2000, "1 2\n")
+    before = compilations(site)
     right, partly = judge(site, "old"), judge(site, "old", "echo 3")
+    assert compilations(site) == before + 1
     assert (right["score"], partly["score"], right["tests"][1]["checker_message"]) == (100, 30, "fine")
-    assert store(site, "old")["revision"] == 2
+    assert store(site, "new", CHECKED)["revision"] == 1
+    restart(site)
+    assert [judge(site, name)["verdict"] for name in ("old", "new")] == ["ok", "ok"] and compilations(site) == 0
+    assert store(site, "old")["revision"] == 2 and not list((site.home / "problems").glob("*+built-*"))
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,31 @@ def obey_in_job(job):
             job[field] = min(value, 128000 if "memory" in field else 2000)
 
 
+def obey_groups(job):
+    """Each group has a name of its own and a test, and depends only on those before it."""
+    groups = (job.get("groups") or [])[: len(job.get("tests") or [])]
+    for number, group in enumerate(groups):
+        group.update(name=f"g{number}", depends_on=["g0"] if number and group.get("depends_on") else None)
+    for number, test in enumerate(job["tests"] if groups else []):
+        test["group"] = f"g{number % len(groups)}"
+    job["groups"] = groups or None
+
+
+def obey_problem(problem):
+    problem["shared_with"] = ["*"] if problem.get("shared_with") else []
+    if "tests" in problem:
+        obey_native(problem)
+
+
+def obey_submission(job):
+    """test_openapi.py stores this problem."""
+    for field in job.keys() - {"language", "files", "stop_on_failure", "output_encoding", "priority"}:
+        del job[field]
+    job["problem"] = "stored"
+
+
 def obey_native(job):
+    obey_groups(job)
     if job.get("checker") or job.get("interactor"):
         job["tests"] = job.get("tests") or [{}]
     if (job.get("compare") or {}).get("tolerance"):
@@ -118,6 +142,10 @@ def obey(body, path):
     elif path in ("/api/v1/execute", "/api/v1/jobs"):
         body.pop("callback_url", None)
         obey_native(body)
+        if body.get("problem") is not None:
+            obey_submission(body)
+    elif path.startswith("/api/v1/problems/"):
+        obey_problem(body)
     elif path.endswith("/execute") or body.get("action") == "start":
         body.pop("mode", None)
         obey_piston(body if path.endswith("/execute") else body["execution"])
