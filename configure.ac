@@ -38,7 +38,7 @@ SQUASHBOX_LIBRARY([PCRE2], [libpcre2-8], [0], [libpcre2-dev], [pcre2-devel])
 SQUASHBOX_LIBRARY([SQLITE], [sqlite3], [3.34], [libsqlite3-dev], [sqlite-devel])
 SQUASHBOX_LIBRARY([YAML], [yaml-0.1], [0.2], [libyaml-dev], [libyaml-devel])
 SQUASHBOX_LIBRARY([EXPAT], [expat], [2.2], [libexpat1-dev], [expat-devel])
-# Only its headers are used here: lib/libarchive.c loads the library when it is first needed.
+# Only its headers are used here: lib/unpack/libarchive.c loads the library when it is first needed.
 SQUASHBOX_LIBRARY([LIBARCHIVE], [libarchive], [3.4], [libarchive-dev], [libarchive-devel])
 AC_SUBST([LIBRARY_CFLAGS])
 

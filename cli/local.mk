@@ -100,8 +100,9 @@ libcli_a_SOURCES = \
 	cli/local/delegate.h \
 	cli/local/engine.c \
 	cli/local/engine.h \
-	cli/local/judge_folder.c \
-	cli/local/judge_folder.h \
+	cli/local/judge_json.c \
+	cli/local/judge_problem.c \
+	cli/local/judge_problem.h \
 	cli/local/judge_report.c \
 	cli/local/judge_report.h \
 	cli/local/package.c \

@@ -52,8 +52,6 @@ libsquashbox_a_SOURCES += \
 	lib/json/stream.c \
 	lib/json/stream.h \
 	lib/json/write.c \
-	lib/libarchive.c \
-	lib/libarchive.h \
 	lib/log.c \
 	lib/log.h \
 	lib/message.c \
@@ -68,7 +66,9 @@ libsquashbox_a_SOURCES += \
 	lib/trailer.c \
 	lib/trailer.h \
 	lib/units.h \
+	lib/unpack/libarchive.c \
+	lib/unpack/libarchive.h \
+	lib/unpack/zip.c \
+	lib/unpack/zip.h \
 	lib/utf8.c \
-	lib/utf8.h \
-	lib/zip.c \
-	lib/zip.h
+	lib/utf8.h

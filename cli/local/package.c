@@ -12,8 +12,9 @@ int package_option_read(const struct option *row, const char *value,
 	snprintf(name, sizeof name, "%s", row->name);
 	for (char *dash; (dash = strchr(name, '-'));)
 		*dash = '_';
-	return problem_option_set(options, name, row->has_arg ? value : "true", err) < 0
-		       ? fail_context(err, "--%s", row->name)
+	struct error cause;
+	return problem_option_set(options, name, row->has_arg ? value : "true", &cause) < 0
+		       ? fail_invalid(err, "--%s %s", row->name, cause.text)
 		       : 0;
 }
 

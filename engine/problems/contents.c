@@ -7,19 +7,19 @@ struct storing {
 	struct problem_writer *writer;
 	struct package *package;
 	struct work work;
-	/* Two for each of the package's contents: as it is, and as text. So a file with a thousand
+	/* One for each form of each of the package's contents. So a file with a thousand
 	 * links to it is read once. */
 	struct problem_range *ranges;
 	bool has_generated;
 };
 
-static int copy_file(struct storing *storing, const struct package_file *file, bool as_text,
-		     struct problem_range *range, struct error *err)
+static int copy_file(struct storing *storing, const struct package_file *file,
+		     enum package_form form, struct problem_range *range, struct error *err)
 {
 	struct problem_writer *writer = storing->writer;
-	if (writer_begin_file(writer, file->size, err) < 0)
+	if (writer_begin_file(writer, file->size + (form == PACKAGE_LINES), err) < 0)
 		return -1;
-	if (package_copy_file(storing->package, file, as_text, writer->fd, err) < 0)
+	if (package_copy_file(storing->package, file, form, writer->fd, err) < 0)
 		return fail_if_full(err);
 	return writer_end_file(writer, range, err);
 }
@@ -31,9 +31,12 @@ static int store_path(struct storing *storing, json_object *content, const char 
 		storing->package ? package_find(storing->package, "%s", path) : NULL;
 	if (!file)
 		return fail_invalid(err, "the package has no file %s", path);
-	bool as_text = json_object_get_boolean(json_at(content, "as_text"));
-	struct problem_range *known = &storing->ranges[2 * file->content + as_text];
-	if (!known->offset && copy_file(storing, file, as_text, known, err) < 0)
+	enum package_form form =
+		json_object_get_boolean(json_at(content, "as_lines"))  ? PACKAGE_LINES
+		: json_object_get_boolean(json_at(content, "as_text")) ? PACKAGE_TEXT
+								       : PACKAGE_BYTES;
+	struct problem_range *known = &storing->ranges[PACKAGE_FORM_COUNT * file->content + form];
+	if (!known->offset && copy_file(storing, file, form, known, err) < 0)
 		return -1;
 	*range = *known;
 	return 0;
@@ -87,7 +90,8 @@ static int store_all(struct storing *storing, json_object *value, struct error *
 int contents_store(struct builder *builder, struct package *package, struct error *err)
 {
 	auto_free struct problem_range *ranges =
-		calloc(1 + (package ? 2 * package_content_count(package) : 0), sizeof *ranges);
+		calloc(1 + (package ? PACKAGE_FORM_COUNT * package_content_count(package) : 0),
+		       sizeof *ranges);
 	if (!ranges)
 		return fail_memory(err);
 	struct storing storing = { builder->writer, package, .ranges = ranges };

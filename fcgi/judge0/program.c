@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/units.h"
-#include "lib/zip.h"
+#include "lib/unpack/zip.h"
 
 /* Judge0 deletes these, even between quotes, so programs written for it never see them. */
 #define DELETED "$&;<>|`"

@@ -2,24 +2,12 @@
  * then files: a line with a name, and the content up to a form feed. */
 #include <sys/mman.h>
 
-#include "cli/local/judge_folder.h"
 #include "cli/local/sources.h"
+#include "engine/problems/import/import.h"
 #include "lib/files.h"
 #include "tests/fuzz/cli.h"
 
 #define MAX_FILES 16
-
-static struct arena *mapped;
-
-/* The product never unmaps a test, and ASan sees no read past the end of a mapping. */
-WRAP(void *, mmap, void *address, size_t size, int protection, int flags, int file, off_t offset)
-{
-	if (!mapped || file < 0)
-		return REAL(mmap)(address, size, protection, flags, file, offset);
-	char *copy = arena_array(mapped, size, 1);
-	require(copy && read_all_at(file, copy, size, offset) == 0);
-	return copy;
-}
 
 /* Returns the path, or NULL if no file of the folder can have that name. */
 static const char *add_file(struct cli *cli, const char *root, const char *name,
@@ -35,36 +23,30 @@ static const char *add_file(struct cli *cli, const char *root, const char *name,
 	return file >= 0 && write_all(file, content.data, content.size) == 0 ? path : NULL;
 }
 
-/* Only a byte-order mark and carriage returns may go, and from raw text nothing. */
-static void check_input(const char *path, struct bytes input, bool raw)
+static void check_tests(struct cli *cli, const char *root, unsigned flags)
 {
-	auto_buffer struct buffer file = { 0 };
+	struct package_limits limits = package_limits_from(&cli->settings);
+	struct import_options options = { .format = "plain", .has_checker = !(flags & 1) };
+	auto_close int folder = open(root, O_RDONLY | O_CLOEXEC);
+	auto_close int spool = memfd_create("spool", MFD_CLOEXEC);
+	auto_package struct package *package = NULL;
+	auto_json json_object *draft = NULL;
 	struct error err;
-	require(file_read(AT_FDCWD, path, 1 << 20, &file, &err) == 0);
-	bool is_plain =
-		!memchr(buffer_text(&file), '\r', file.size) && *buffer_text(&file) != '\xef';
-	require(raw || is_plain ? bytes_equal(input, buffer_bytes(&file))
-				: input.size <= file.size);
-}
-
-static void check_tests(struct cli *cli, const char *root, struct folder_rules rules)
-{
-	struct judging judging = { 0 };
-	struct error err;
-	mapped = &cli->arena;
-	int status = folder_read_tests(root, rules, &cli->arena, &judging, &err);
-	mapped = NULL;
-	if (status < 0) {
+	limits.links_may_leave = flags & 2;
+	if (package_open(folder, spool, &limits, &package, &err) < 0 ||
+	    package_import(package, &options, &draft, &err) < 0) {
 		require_refusal(&err);
 		return;
 	}
 	fuzz_accepted++;
-	require(judging.count);
-	for (const struct test *test = judging.tests; test < judging.tests + judging.count;
-	     test++) {
-		require(test->expected.data || !rules.needs_answers);
-		check_input(arena_printf(&cli->arena, "%s/%s", root, test->name), test->input,
-			    rules.raw);
+	json_object *tests = json_at(draft, "tests");
+	require(json_count(tests));
+	for (size_t i = 0; i < json_count(tests); i++) {
+		json_object *test = json_object_array_get_idx(tests, i);
+		struct package_file *input = package_find(package, "%s", json_text_at(test, "name", ""));
+		auto_buffer struct buffer content = { 0 };
+		require(json_at(test, "answer") || options.has_checker);
+		require(input && package_read_start(package, input, SIZE_MAX, &content, &err) == 0);
 	}
 }
 
@@ -92,7 +74,7 @@ void fuzz_folders(struct bytes input)
 		paths[count] = add_file(&cli, root, name, take_until(&input, '\f'));
 		count += paths[count] != NULL;
 	}
-	check_tests(&cli, root, (struct folder_rules){ flags & 1, flags & 2 });
+	check_tests(&cli, root, flags);
 	if (count)
 		check_sources(&cli, (struct strings){ paths, count });
 	fuzz_remove_tree(root);

@@ -20,6 +20,7 @@ fuzz_sources = \
 	tests/fuzz/launcher.c \
 	tests/fuzz/manifest.c \
 	tests/fuzz/options.c \
+	tests/fuzz/packages.c \
 	tests/fuzz/pip.c \
 	tests/fuzz/problem_file.c \
 	tests/fuzz/recipes.c \
@@ -44,7 +45,7 @@ fuzz_wraps = -Wl,--wrap=FCGX_Accept_r,--wrap=FCGX_Finish_r,--wrap=connect,--wrap
 	-Wl,--wrap=randombytes_buf,--wrap=thread_start_detached,--wrap=job_run \
 	-Wl,--wrap=store_write,--wrap=check_not_cancelled,--wrap=signal_await \
 	-Wl,--wrap=curl_easy_getinfo,--wrap=curl_easy_perform,--wrap=run_pass_on,--wrap=poll \
-	-Wl,--wrap=getaddrinfo,--wrap=mmap,--wrap=popen,--wrap=pclose
+	-Wl,--wrap=getaddrinfo,--wrap=popen,--wrap=pclose
 
 check_PROGRAMS += tests/fuzz/replay
 tests_fuzz_replay_SOURCES = $(fuzz_sources) tests/fuzz/replay.c

@@ -1,5 +1,5 @@
 /* The input is a zip. */
-#include "lib/zip.h"
+#include "lib/unpack/zip.h"
 #include "lib/units.h"
 #include "tests/fuzz/fuzz.h"
 

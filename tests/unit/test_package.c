@@ -15,7 +15,9 @@
 		__VA_ARGS__, { 0 } \
 	}
 
-static const struct package_limits roomy = { MIB, 2 * MIB, 100, 10, false };
+static const struct package_limits roomy = { .file_bytes = MIB,
+					     .total_bytes = 2 * MIB,
+					     .count = 100 };
 
 static int try_to_make(const struct package_entry *entries, struct package **out, struct error *err)
 {
@@ -129,8 +131,9 @@ static void assert_copied(struct bytes content, struct bytes expected)
 	auto_close int copy = memfd_create("copy", 0);
 	auto_buffer struct buffer got = { 0 };
 	struct error err;
-	assert_int_equal(package_copy_file(package, package_find(package, "f"), true, copy, &err),
-			 expected.size);
+	assert_int_equal(
+		package_copy_file(package, package_find(package, "f"), PACKAGE_TEXT, copy, &err),
+		expected.size);
 	assert_int_equal(lseek(copy, 0, SEEK_SET), 0);
 	assert_int_equal(fd_read(copy, MIB, &got, &err), 0);
 	assert_int_equal(got.size, expected.size);

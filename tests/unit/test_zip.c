@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "lib/units.h"
-#include "lib/zip.h"
+#include "lib/unpack/zip.h"
 
 enum {
 	ENCRYPTED = 1,

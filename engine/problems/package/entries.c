@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/files.h"
-#include "lib/libarchive.h"
+#include "lib/unpack/libarchive.h"
 #include "lib/scope.h"
 
 bool path_normalise(const char *path, char out[static PACKAGE_PATH_MAX])

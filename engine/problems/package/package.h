@@ -1,6 +1,6 @@
 /* A problem's package, from a folder, a zip or a tar, as a read-only tree of files.
  * Trust: the package is a stranger's. No name in it is ever made on a disk, and a name or a link
- * that leaves it is refused. Never open an archive with privilege: that loads libarchive.
+ * that leaves it is refused. Opening an archive loads libarchive, so no launcher may do it.
  * Ownership: files and lists last until package_close. One thread at a time may use a package.
  *
  * A path is UTF-8, with `/` between folders and none at either end. The root is "". Links have been
@@ -123,11 +123,20 @@ void package_use_folder(struct package *package, const char *folder);
  * may be shared, so read it with pread or copy_range. */
 [[nodiscard]] int package_open_file(const struct package *package, const struct package_file *file,
 				    int64_t *offset, struct error *err);
-/* Writes a file at the position of `to`, in little memory, and returns the size written. With
- * `as_text`, a byte-order mark is dropped, CRLF or CR line ends become LF, and UTF-16 is refused;
- * but a file with a NUL byte is never changed. */
+
+enum package_form {
+	PACKAGE_BYTES,
+	/* A byte-order mark is dropped, CRLF or CR line ends become LF, and UTF-16 is refused. But
+	 * a file with a NUL byte is never changed. */
+	PACKAGE_TEXT,
+	/* The same for any file and for every CR, and the last line ends in LF too. */
+	PACKAGE_LINES,
+	PACKAGE_FORM_COUNT,
+};
+
+/* Writes a file at the position of `to`, in little memory, and returns the size written. */
 [[nodiscard]] int64_t package_copy_file(const struct package *package,
-					const struct package_file *file, bool as_text, int to,
-					struct error *err);
+					const struct package_file *file, enum package_form form,
+					int to, struct error *err);
 size_t package_content_count(const struct package *package);
 bool package_is_archive(const struct package *package);

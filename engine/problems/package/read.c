@@ -83,15 +83,14 @@ static int survey(struct reading *reading, struct error *err)
 	return 0;
 }
 
-/* A CR alone ends a line only in a file that has no LF. It looks at the byte after `size`. */
-static size_t mend_line_ends(char *text, size_t size, bool has_lf)
+/* It looks at the byte after `size`. */
+static size_t mend_line_ends(char *text, size_t size, bool lone_cr_ends_line)
 {
 	size_t kept = 0;
 	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '\r' && !has_lf)
-			text[kept++] = '\n';
-		else if (text[i] != '\r' || text[i + 1] != '\n')
-			text[kept++] = text[i];
+		if (text[i] == '\r' && text[i + 1] == '\n')
+			continue;
+		text[kept++] = text[i] == '\r' && lone_cr_ends_line ? '\n' : text[i];
 	}
 	return kept;
 }
@@ -103,14 +102,16 @@ static int fail_to_copy(const struct package_file *file, struct error *err)
 		       : fail_errno(err, "copy %s", file->path);
 }
 
-static int64_t copy_mended(const struct reading *reading, int to, struct error *err)
+static int64_t copy_mended(const struct reading *reading, bool as_lines, int to, struct error *err)
 {
 	char chunk[CHUNK_BYTES + 1];
 	int64_t written = 0;
 	for (int64_t at = (int64_t)reading->mark_size, size; at < reading->file->size; at += size) {
 		if ((size = read_chunk(reading, at, chunk, err)) < 0)
 			return -1;
-		size_t kept = mend_line_ends(chunk, (size_t)size, reading->has_lf);
+		size_t kept = mend_line_ends(chunk, (size_t)size, as_lines || !reading->has_lf);
+		if (as_lines && at + size == reading->file->size && chunk[kept - 1] != '\n')
+			chunk[kept++] = '\n';
 		if (write_all(to, chunk, kept) < 0)
 			return fail_to_copy(reading->file, err);
 		written += (int64_t)kept;
@@ -119,15 +120,15 @@ static int64_t copy_mended(const struct reading *reading, int to, struct error *
 }
 
 int64_t package_copy_file(const struct package *package, const struct package_file *file,
-			  bool as_text, int to, struct error *err)
+			  enum package_form form, int to, struct error *err)
 {
 	struct reading reading = { .file = file };
 	auto_close int fd = package_open_file(package, file, &reading.offset, err);
 	reading.fd = fd;
-	if (fd < 0 || (as_text && survey(&reading, err) < 0))
+	if (fd < 0 || (form != PACKAGE_BYTES && survey(&reading, err) < 0))
 		return -1;
-	if (!reading.has_nul && (reading.has_cr || reading.mark_size))
-		return copy_mended(&reading, to, err);
+	if (form == PACKAGE_LINES || (!reading.has_nul && (reading.has_cr || reading.mark_size)))
+		return copy_mended(&reading, form == PACKAGE_LINES, to, err);
 	return copy_range(to, fd, reading.offset, file->size) < 0 ? fail_to_copy(file, err)
 								  : file->size;
 }
@@ -154,6 +155,6 @@ int package_read_text(struct package *package, struct package_file *file, char *
 		return fail_memory(err);
 	if (read_all_at(fd, *text, size, reading.offset + (int64_t)reading.mark_size) < 0)
 		return fail_errno(err, "read %s", file->path);
-	(*text)[mend_line_ends(*text, size, reading.has_lf)] = '\0';
+	(*text)[mend_line_ends(*text, size, !reading.has_lf)] = '\0';
 	return 0;
 }

@@ -3,7 +3,7 @@
 
 #include <zlib.h>
 
-#include "lib/libarchive.h"
+#include "lib/unpack/libarchive.h"
 #include "lib/units.h"
 
 #define SOURCE_CHUNK_BYTES (64 * KIB)

@@ -16,7 +16,7 @@ def judge(tmp_path):
         for name, content in {"main.sh": DOUBLES, **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return home.cli("judge", solution, "t/", *options, check=False, cwd=tmp_path)
+        return home.cli("judge", *solution.split(), "t/", *options, check=False, cwd=tmp_path)
 
     home = run.home = Server()
     yield run
@@ -55,8 +55,10 @@ def test_only_the_tests_of_a_polygon_package_are_run(judge):
         *("statements/english/example.01", "statements/english/example.01.a", "solutions/in.cpp"),
         *("files/tests/checker-tests/01", "files/tests/checker-tests/01.a", "doc/input.tex", "doc/output.tex"),
     ]
-    done = judge({**files, **{f"t/{name}": "9" for name in others}})
-    assert (table(done), done.stderr) == ([("tests/01", "ok"), ("tests/statements/1.in", "ok")], "")
+    done = judge({**files, **{f"t/{name}": "9" for name in others}}, "--format", "plain")
+    assert table(done) == [("tests/01", "ok"), ("tests/statements/1.in", "ok")]
+    assert done.stderr.count("\n") == 1 and "not used, though it looks like settings: problem.xml" in done.stderr
+    assert "problem.xml" in judge({}).stderr
 
 
 def test_a_checker_is_compiled_once_for_all_runs(judge):
@@ -103,6 +105,14 @@ def test_a_checker_with_its_header_and_an_interactor(judge):
     }
     assert table(judge(files, "--checker", "p/check.c")) == [("1.in", "wrong_answer")]
     assert table(judge(files, "--interactor", "talk.sh")) == [("1.in", "ok")]
+
+
+def test_several_sources_and_arguments_for_the_compiler(judge):
+    files = {"a.c": "int f(void);\nint main(void) { return f(); }", "b.c": "int f(void) { return A - B; }"}
+    files |= {"t/1.in": "", "t/1.out": ""}
+    done = judge(files, "--compile-arg=-DA=5", "--compile-arg", "-DB=2", solution="a.c b.c")
+    assert "exit code 3" in done.stdout
+    assert "main.sh is not compiled" in judge({}, "--compile-arg=-O3").stderr
 
 
 def test_line_ends_become_lf_unless_raw(judge):

@@ -113,7 +113,7 @@ def test_root_follows_nothing_that_was_planted(idle, package, tmp_path):
         (["list", "--time-limit", "1"], "not an option of `problem list`"),
         (["import", "/no/such/package"], "/no/such/package"),
         (["import", "/dev/null"], "neither a folder nor a file"),
-        (["import", ".", "--time-limit", "0"], "--time-limit: takes seconds"),
+        (["import", ".", "--time-limit", "0"], "--time-limit takes seconds"),
         (["import", ".", "--key", "nobody"], "no key 'nobody'"),
         (["show", "none"], "no problem 'none'"),
         (["share", "none"], "--with"),

@@ -44,6 +44,10 @@ def execute(name):
     return f"test_execute.py::test_{name}"
 
 
+def package(name):
+    return f"test_package_archives.py::test_a_refusal_names_its_cause[{name}]"
+
+
 def callback(name):
     return f"test_callbacks.py::test_{name}"
 
@@ -68,6 +72,7 @@ MISSING_LAYER = "test_safe_start.py::test_a_missing_layer_stops_the_start"
 LOOPBACK = "test_safe_start.py::test_only_loopback_is_listened_on"
 HOSTS, SENDER = "lib/config/callback_hosts.c", callback("the_sender_has_no_privilege_and_no_token")
 DELIVERY, PARENT_OF_SENDER = (f"cli/callbacks/{name}.c" for name in ("delivery", "parent"))
+ENTRIES = "engine/problems/package/entries.c"
 WEB_KEYS = "test_webserver_keys.py::test_"
 # A name that ends in .c is a unit test's.
 BOUNDARY = "test_boundary.c"
@@ -319,6 +324,19 @@ GUARDS = {
         guard("a node owns up to a lost reply",
               f"{WEB_KEYS}a_balancer_is_told_if_the_pool_may_have_stored_a_submission[nginx]",
               "nginx/server.conf", "return 502;", "return 503;"),
+    ],
+    "Nothing leaves a problem's package, and its size is bounded": [
+        guard("a name stays inside", package("up"), ENTRIES, "if (!is_inside)", "if (0)"),
+        guard("a link stays inside", package("link"), "engine/problems/package/links.c",
+              "if (!path_normalise(joined, at))", "if (!path_normalise(joined, at) && 0)"),
+        guard("only plain tests link outside", package("link in a folder"),
+              "cli/local/judge_problem.c", "&& is_plain(problem->json) ?", "?"),
+        guard("the number of entries", package("count"), ENTRIES, "++package->entry_count > package->limits.count", "0",
+              "engine/problems/package/links.c", "++tree->steps > tree->package->limits.count", "0"),
+        guard("the size of a file", package("file"), ENTRIES, "size > limits->file_bytes", "0"),
+        guard("the size of all files", package("total"), ENTRIES, "size > limits->total_bytes - others", "0"),
+        guard("the ratio", "test_package_archives.py::test_the_ratio_is_bounded",
+              ENTRIES, "size > package->ratio_bytes - others", "0"),
     ],
     "There is no default secret, and it listens on loopback": [
         guard("random secrets", "test_safe_start.py::test_no_two_instances_share_a_secret_or_a_key",

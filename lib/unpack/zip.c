@@ -1,8 +1,8 @@
-#include "lib/zip.h"
+#include "lib/unpack/zip.h"
 
 #include <inttypes.h>
 
-#include "lib/libarchive.h"
+#include "lib/unpack/libarchive.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 

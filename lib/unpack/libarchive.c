@@ -1,4 +1,4 @@
-#include "lib/libarchive.h"
+#include "lib/unpack/libarchive.h"
 
 #include <dlfcn.h>
 #include <iconv.h>

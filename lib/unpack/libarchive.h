@@ -1,5 +1,5 @@
 /* libarchive, loaded on first use. Linking it would put it, with libxml2, ICU and libstdc++, into
- * the root launcher and into each box's init. So never load it with privilege. */
+ * the root launcher and into each box's init. So no launcher may load it. */
 #pragma once
 
 #include <archive.h>
