@@ -252,11 +252,14 @@ libsquashbox_a_SOURCES += \
 
 check_PROGRAMS += \
 	tests/unit/test_compare \
+	tests/unit/test_conventions \
+	tests/unit/test_description \
 	tests/unit/test_evals_text \
 	tests/unit/test_index_cache \
 	tests/unit/test_job \
 	tests/unit/test_queue \
 	tests/unit/test_rate \
+	tests/unit/test_scoring \
 	tests/unit/test_sessions \
 	tests/unit/test_simulation \
 	tests/unit/test_store

@@ -9,6 +9,7 @@ fuzz_sources = \
 	tests/fuzz/cli.h \
 	tests/fuzz/client.c \
 	tests/fuzz/client.h \
+	tests/fuzz/description.c \
 	tests/fuzz/extraction.c \
 	tests/fuzz/folders.c \
 	tests/fuzz/forms.c \
@@ -28,6 +29,7 @@ fuzz_sources = \
 	tests/fuzz/requests.c \
 	tests/fuzz/requirements.c \
 	tests/fuzz/rows.c \
+	tests/fuzz/scores.c \
 	tests/fuzz/stored.c \
 	tests/fuzz/stored.h \
 	tests/fuzz/stores.c \
