@@ -14,6 +14,14 @@ const char *test_fault(const struct test_result *result)
 	return *result->checker_fault ? result->checker_fault : result->run.fault;
 }
 
+const struct test_result *job_unjudged_test(const struct job_result *result)
+{
+	for (size_t i = 0; i < result->test_count; i++)
+		if (result->tests[i].run.verdict >= VERDICT_CHECKER_ERROR)
+			return &result->tests[i];
+	return NULL;
+}
+
 void test_result_free(struct test_result *result)
 {
 	stage_result_free(&result->run);

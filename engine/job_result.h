@@ -16,7 +16,7 @@ struct test_result {
 	double fraction;
 	bool has_points;
 	bool accepted; /* by its package's rules: some take partial credit for a pass */
-	bool is_secret; /* so all that the program or a checker could have put in it is gone */
+	bool is_secret; /* see engine/judge/secret.h */
 };
 
 struct group_result {
@@ -67,6 +67,8 @@ struct job_observer {
 const char *job_fault(const struct job_result *result);
 /* Why a test has VERDICT_CHECKER_ERROR or VERDICT_INTERNAL_ERROR, or NULL. */
 const char *test_fault(const struct test_result *result);
+/* The first test that has such a verdict, or NULL. */
+const struct test_result *job_unjudged_test(const struct job_result *result);
 void test_result_free(struct test_result *result);
 void job_result_free(struct job_result *result);
 #define auto_job_result __attribute__((cleanup(job_result_free)))

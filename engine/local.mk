@@ -96,6 +96,8 @@ libsquashbox_a_SOURCES += \
 	engine/judge/scoring/groups.h \
 	engine/judge/scoring/tally.c \
 	engine/judge/scoring/tally.h \
+	engine/judge/secret.c \
+	engine/judge/secret.h \
 	engine/judge/syntax.c \
 	engine/judge/syntax.h \
 	engine/judge/test.c \

@@ -152,22 +152,6 @@ static void sum_up(const struct scoreboard *scoreboard, struct job_result *resul
 		result->verdict = cut_off ? VERDICT_WALL_TIME_LIMIT : result->run.verdict;
 }
 
-/* The score of a test that could not be judged is unknown, so the whole score is. No earlier
- * failure and no rule of a group may hide that. */
-static void show_judge_error(struct job_result *result)
-{
-	for (size_t i = 0; i < result->test_count; i++) {
-		if (result->tests[i].run.verdict < VERDICT_CHECKER_ERROR)
-			continue;
-		result->deciding = &result->tests[i];
-		result->run = result->deciding->run;
-		result->verdict = result->package_verdict = result->run.verdict;
-		return;
-	}
-	if (*result->group_fault)
-		result->verdict = result->package_verdict = VERDICT_CHECKER_ERROR;
-}
-
 static void take_scores(struct scoreboard *scoreboard, struct job_result *result)
 {
 	struct tally *tally = &scoreboard->tally;
@@ -185,7 +169,10 @@ static void take_scores(struct scoreboard *scoreboard, struct job_result *result
 	result->max_score = tally->groups[ROOT_GROUP].max_score;
 	bool has_own = root->package_verdict != VERDICT_SKIPPED && !scoreboard->cut_off;
 	result->package_verdict = has_own ? root->package_verdict : result->verdict;
-	show_judge_error(result);
+	/* The score is then unknown, which no earlier failure and no rule of a group may hide. */
+	const struct test_result *unjudged = job_unjudged_test(result);
+	if (unjudged || *tally->fault)
+		result->package_verdict = unjudged ? unjudged->run.verdict : VERDICT_CHECKER_ERROR;
 }
 
 int judge_tests(struct caller *caller, const struct judging *judging, const struct stage *stage,

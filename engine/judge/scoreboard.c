@@ -208,24 +208,6 @@ bool scoreboard_copy_twin(struct scoreboard *scoreboard, size_t index, struct te
 	return found;
 }
 
-/* A program can put its input in its output, its files, its exit code and its signal. */
-static void hide(struct test_result *result)
-{
-	struct stage_result *run = &result->run;
-	for (int stream = 0; stream < STREAM_COUNT; stream++) {
-		buffer_free(&run->outputs[stream].kept);
-		run->outputs[stream].size = 0;
-	}
-	buffer_free(&result->checker_message.kept);
-	result->checker_message.size = 0;
-	file_set_close(&run->files);
-	run->files_dropped = false;
-	run->code = -1;
-	run->signal = 0;
-	run->limit_met = SOFT_LIMIT_NONE;
-	result->is_secret = true;
-}
-
 static void keep_deciding_files(struct scoreboard *scoreboard, size_t index,
 				struct test_result *result)
 {
@@ -255,8 +237,6 @@ static void note_stop(struct scoreboard *scoreboard, size_t index, enum verdict 
 void scoreboard_enter(struct scoreboard *scoreboard, size_t index, struct test_result *result)
 {
 	const struct test *test = &scoreboard->judging->tests[index];
-	if (test->secret && scoreboard->judging->hides_secrets)
-		hide(result);
 	pthread_mutex_lock(&scoreboard->lock);
 	keep_deciding_files(scoreboard, index, result);
 	limit_output(scoreboard, result->run.outputs);

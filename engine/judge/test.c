@@ -6,6 +6,7 @@
 #include "engine/judge/checker.h"
 #include "engine/judge/interaction/interact.h"
 #include "engine/judge/interaction/manager.h"
+#include "engine/judge/secret.h"
 #include "engine/judge/syntax.h"
 #include "engine/kept.h"
 #include "lib/scope.h"
@@ -134,6 +135,10 @@ void run_test(const struct plan *plan, struct scoreboard *scoreboard, struct cal
 	int64_t kept_before = caller->kept_bytes;
 	if (!may_copy_twin(&current) || !scoreboard_copy_twin(scoreboard, index, &current.result))
 		judge(&current);
+	if (current.test->secret && plan->judging->hides_secrets) {
+		struct program program = with_test_limits(&current);
+		secret_hide(&current.result, &program.limits[STAGE_RUN]);
+	}
 	scoreboard_enter(scoreboard, index, &current.result);
 	/* The scoreboard has cut the output to the test's share. */
 	caller_keep(caller,

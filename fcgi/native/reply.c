@@ -100,8 +100,10 @@ static void add_scores(json_object *reply, const struct judging *judging,
 	native_add_score(reply, "max_score", result->max_score);
 	if (judging->is_problem)
 		json_add_text(reply, "package_verdict", verdict_names[result->package_verdict]);
-	if (*result->group_fault && !test_fault(result->deciding))
-		json_add_text(reply, "message", result->group_fault);
+	const struct test_result *unjudged = job_unjudged_test(result);
+	if (unjudged || *result->group_fault)
+		json_add_text(reply, "message",
+			      unjudged ? test_fault(unjudged) : result->group_fault);
 	json_object *groups = json_add(reply, "groups", json_object_new_array());
 	for (size_t i = ROOT_GROUP + 1; i < judging->group_count; i++) {
 		json_object *group = json_add(groups, NULL, json_object_new_object());

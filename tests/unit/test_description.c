@@ -34,25 +34,27 @@ static const char format_1[] =
 							       4,
 							       2) "},"
 								  "{'name':'2','group':'g','input'"
-								  ":" RANGE(0, 4) ",'answer'"
-										  ":" RANGE(
-											  4,
-											  2) "},"
-											     "{'"
-											     "name'"
-											     ":'3',"
-											     "'grou"
-											     "p':'"
-											     "g','"
-											     "input"
-											     "'"
-											     ":" RANGE(0, 4) ",'answer':" RANGE(
-												     4,
-												     2) "},"
-													"{'name':'4','group':'g','input':" RANGE(
-														0,
-														4) ",'answer':" RANGE(4,
-																      2) ",'checker_args':['own']}]}";
+								  ":" RANGE(
+									  0,
+									  4) ",'answer'"
+									     ":" RANGE(
+										     4,
+										     2) "},"
+											"{'"
+											"name'"
+											":'3',"
+											"'grou"
+											"p':'"
+											"g','"
+											"input"
+											"'"
+											":" RANGE(0, 4) ",'answer':" RANGE(
+												4,
+												2) "},"
+												   "{'name':'4','group':'g','input':" RANGE(
+													   0,
+													   4) ",'answer':" RANGE(4,
+																 2) ",'checker_args':['own']}]}";
 
 static struct bundle bundle;
 static struct settings settings;
