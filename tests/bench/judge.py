@@ -14,7 +14,10 @@ from problems_api import store
 
 ROUNDS = 9
 SOURCE = '#include <stdio.h>\nint main(void) { int n; return scanf("%d", &n) != 1 || printf("%d\\n", 2 * n) < 0; }\n'
-COPIES = "#include <unistd.h>\nchar b[65536];\nint main(void) { for (long n; (n = read(0, b, sizeof b)) > 0;) write(1, b, n); }\n"
+COPIES = """#include <unistd.h>
+char piece[65536];
+int main(void) { for (long size; (size = read(0, piece, sizeof piece)) > 0;) write(1, piece, size); }
+"""
 CHECKS = '#include <stdio.h>\nint main(void) { puts("1"); }\n'
 MIB = 1 << 20
 

@@ -58,6 +58,7 @@ REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
 CGROUP, FILTER, NETWORK = (f"sandbox/kernel/{name}.c" for name in ("cgroup", "filter", "network"))
 COMMAND, FILE_SET, START, RUN = (f"engine/stage/{name}.c" for name in ("command", "file_set", "start", "running"))
+SECRET, SECRET_TEST = "engine/judge/secret.c", "test_judge_stored.py::test_a_secret_test_shows_only_its_verdict"
 NEW, NO_PRIVILEGE = inside("every_namespace_is_new"), inside("the_process_has_no_privilege")
 MOUNTS = inside("the_filesystem_is_the_bundle_and_the_disk_alone")
 LOCKS = "test_locks.py::test_a_box_finds_the_same_beside_one_that_holds_every_lock"
@@ -185,7 +186,8 @@ GUARDS = {
         guard("a box sends files alone", BOUNDARY, FILE_SET, "if (entry.kind > ARCHIVE_EXECUTABLE)", "if (0)"),
         guard("a box's archive is sealed", BOUNDARY, FILE_SET, "!archive_is_sealed(archive)", "0"),
         guard("only pipes change owner", BOUNDARY, REQUEST, "!is_on(fds->fd[i], PIPEFS_MAGIC) &&", "0 &&"),
-        guard("further pipes are pipes", BOUNDARY, REQUEST, "if (!is_on(fds->fd[i], PIPEFS_MAGIC)) return", "if (0) return"),
+        guard("further pipes are pipes", BOUNDARY,
+              REQUEST, "if (!is_on(fds->fd[i], PIPEFS_MAGIC)) return", "if (0) return"),
     ],
     "Nothing that a caller sent runs before confinement": [
         guard("a template's child is checked", "test_adoption.c",
@@ -219,6 +221,8 @@ GUARDS = {
               "lib/shared.c", "madvise(table, size, MADV_DONTFORK) < 0 ||", ""),
         guard("keys share no build", "test_compile_cache.py::test_what_is_part_of_a_build",
               "engine/compile/cache.c", "strlen(caller->key) + 1", "0"),
+        guard("a secret test keeps no output", SECRET_TEST, SECRET, "drop(&run->outputs[stream]);", ";"),
+        guard("a secret test keeps no signal", SECRET_TEST, SECRET, "run->signal = 0;", ""),
         guard("the answer stays outside", "test_judge.py::test_tests_share_nothing_and_never_see_an_answer",
               "engine/judge/test.c", "current->test->files };",
               '{ &(struct job_file){ .name = "/tmp/judge/answer", .content = current->test->expected }, 1 } };'),
