@@ -8,6 +8,10 @@
 int package_option_read(const struct option *row, const char *value,
 			struct problem_options *options, struct error *err)
 {
+	if (strcmp(row->name, "follow-links") == 0) {
+		options->follows_links = true;
+		return 0;
+	}
 	char name[32];
 	snprintf(name, sizeof name, "%s", row->name);
 	for (char *dash; (dash = strchr(name, '-'));)

@@ -16,17 +16,19 @@
 		{ "ignore-case", no_argument, NULL, PACKAGE_OPTION },        \
 		{ "stop-on-failure", no_argument, NULL, PACKAGE_OPTION },    \
 		{ "format", required_argument, NULL, PACKAGE_OPTION },       \
+		{ "follow-links", no_argument, NULL, PACKAGE_OPTION },       \
 	{                                                                    \
 		"raw", no_argument, NULL, PACKAGE_OPTION                     \
 	}
-#define PACKAGE_OPTIONS_HELP                                                                \
-	"  --time-limit SECONDS    the CPU time for each test, in place of the package's\n" \
-	"  --memory-limit MIB      the memory for each test\n"                              \
-	"  --compare MODE          lines, tokens or exact, where there is no checker\n"     \
-	"  --tolerance X           compare tokens, allowing this error in fractions\n"      \
-	"  --ignore-case           take capital and small letters for the same\n"           \
-	"  --stop-on-failure       skip the tests after the first that fails\n"             \
-	"  --format NAME           the package's format, if its files leave a doubt\n"      \
+#define PACKAGE_OPTIONS_HELP                                                                  \
+	"  --time-limit SECONDS    the CPU time for each test, in place of the package's\n"   \
+	"  --memory-limit MIB      the memory for each test\n"                                \
+	"  --compare MODE          lines, tokens or exact, where there is no checker\n"       \
+	"  --tolerance X           compare tokens, allowing this error in fractions\n"        \
+	"  --ignore-case           take capital and small letters for the same\n"             \
+	"  --stop-on-failure       skip the tests after the first that fails\n"               \
+	"  --format NAME           the package's format, if its files leave a doubt\n"        \
+	"  --follow-links          let the links in a folder that you trust lead out of it\n" \
 	"  --raw                   leave CRLF and byte-order marks in plain tests"
 
 /* `row` is the one that getopt_long found, and `value` its optarg. */

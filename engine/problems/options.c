@@ -162,6 +162,7 @@ int problem_draft(struct caller *caller, int source, int spool, const struct pac
 {
 	struct unpacking unpacking = { .limits = limits };
 	struct package_limits yielding = *limits;
+	yielding.links_may_leave |= options->follows_links;
 	yielding.before_spooling = before_spooling;
 	yielding.context = &unpacking;
 	bool is_read = work_begin(&unpacking.work, caller, err) == 0 &&

@@ -8,6 +8,7 @@ struct problem_options {
 	const char *compare; /* a mode, or NULL */
 	bool has_tolerance, ignore_case, stop_on_failure;
 	double tolerance;
+	bool follows_links; /* out of a folder. Only the command sets it */
 };
 
 /* Sets one option from its text, which must outlast `options`. docs/problems.md lists them. Returns

@@ -16,7 +16,6 @@ fuzz_sources = \
 	tests/fuzz/fuzz.c \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/job.c \
-	tests/fuzz/kattis.c \
 	tests/fuzz/keys.c \
 	tests/fuzz/launcher.c \
 	tests/fuzz/manifest.c \

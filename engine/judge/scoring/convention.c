@@ -161,7 +161,11 @@ static struct checker_word read_kattis(const struct checker *checker, const stru
 		return failed(NULL);
 	if (end->has_next_pass)
 		return failed("rejected, but wrote nextpass.in");
-	return reads_score && (end->score.data || end->multiplier.data)
+	/* Legacy validators that must always give a score often write 0 as they reject. */
+	double score;
+	bool gives_zero = checker->score_file == SCORE_FILE_REQUIRED && end->score.data &&
+			  read_score(bytes_trim(end->score), &score) && score == 0;
+	return reads_score && ((end->score.data && !gives_zero) || end->multiplier.data)
 		       ? failed("rejected, but wrote a score")
 		       : rejected;
 }

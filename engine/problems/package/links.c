@@ -70,6 +70,16 @@ static int fail_link(const struct entry *link, const char *fault, struct error *
 	return fail_invalid(err, "the link %.200s -> %.200s %s", link->path, link->target, fault);
 }
 
+static int fail_leaving(const struct tree *tree, const struct entry *link, struct error *err)
+{
+	return fail_link(
+		link,
+		tree->package->folder < 0
+			? "leaves the package"
+			: "leaves the package; if you trust the folder, add --follow-links",
+		err);
+}
+
 static int resolve(const struct tree *tree, struct entry *link, int depth, struct error *err);
 
 /* Moves `at` by one part of the link's target. */
@@ -80,7 +90,7 @@ static int follow_part(const struct tree *tree, const struct entry *link, struct
 	char joined[2 * PACKAGE_PATH_MAX];
 	snprintf(joined, sizeof joined, "./%s/%.*s", at, (int)part.size, part.data);
 	if (!path_normalise(joined, at))
-		return fail_link(link, "leaves the package", err);
+		return fail_leaving(tree, link, err);
 	struct entry *next = find_entry(tree, at);
 	if (!next || !next->target)
 		return 0;
@@ -99,7 +109,7 @@ static int resolve(const struct tree *tree, struct entry *link, int depth, struc
 	if (link->is_resolving || depth > CHAIN_MAX)
 		return fail_link(link, "goes round in a circle, or through too many links", err);
 	if (*link->target == '/')
-		return fail_link(link, "leaves the package", err);
+		return fail_leaving(tree, link, err);
 	link->is_resolving = true;
 	char at[PACKAGE_PATH_MAX];
 	const char *slash = link->kind == ENTRY_LINK ? strrchr(link->path, '/') : NULL;

@@ -20,6 +20,18 @@ static json_object *as_outputs(const struct trial *trial)
 	return program;
 }
 
+/* The catalog's advice to install it would mislead where there is no such bundle. */
+static enum trial_state state_of_unread(struct trial *trial)
+{
+	const char *language = json_text_at(trial->submission, "language", NULL);
+	if (trial->why.kind == ERROR_NOT_FOUND && language)
+		error_set(&trial->why, ERROR_NOT_FOUND, "its language, %.80s, is not installed",
+			  language);
+	return trial->why.kind == ERROR_NOT_FOUND || trial->why.kind == ERROR_FORBIDDEN
+		       ? TRIAL_NO_LANGUAGE
+		       : TRIAL_REFUSED;
+}
+
 static enum trial_state make_job(struct trial *trial, struct job *job)
 {
 	const struct description *description = trial->description;
@@ -30,9 +42,7 @@ static enum trial_state make_job(struct trial *trial, struct job *job)
 	struct program program;
 	if (description_program(json, &description->source, &description->limits, &arena, &program,
 				&trial->why) < 0)
-		return trial->why.kind == ERROR_NOT_FOUND || trial->why.kind == ERROR_FORBIDDEN
-			       ? TRIAL_NO_LANGUAGE
-			       : TRIAL_REFUSED;
+		return state_of_unread(trial);
 	trial->language = program.language;
 	*job = job_default(description->source.settings, program.language);
 	memcpy(program.limits, job->program.limits, sizeof program.limits);

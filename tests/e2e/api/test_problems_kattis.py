@@ -182,6 +182,18 @@ def test_a_validators_scores_and_a_grader(problem):
     assert (result["verdict"], result["score"], result["max_score"]) == ("ok", 120, None)
 
 
+@pytest.mark.parametrize(("score", "verdict"), [(0, "wrong_answer"), (1, "checker_error")])
+def test_a_legacy_validator_may_give_no_points_as_it_rejects(problem, score, verdict):
+    files = {"problem.yaml": LEGACY_SCORING + "validation: custom score"}
+    problem.store({**ONE, **files, "output_validators/v.sh": f'echo {score} >"$3score.txt"; exit 43'})
+    assert problem.verdicts(DOUBLES) == [verdict]
+
+
+def test_a_legacy_problem_takes_the_c_of_its_time(problem):
+    problem.store({**ONE, "problem.yaml": TIMED})
+    assert problem.judge('main() { puts("2"); }', "c")["verdict"] == "ok"
+
+
 def test_the_groups_of_2025(problem):
     halves = VALIDATOR + '((got == n)) && echo .5 >"${feedback}score_multiplier.txt"; ((got > 0)) && exit 42; exit 43'
     problem.store(

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import Server
+from harness import Server, bundle_file
 from kattis_packages import CRASHES, CURRENT, DOUBLES, SPINS, TIMED, WRONG, cases, fails_on, write, zipped
 
 TWO = cases(secret=[1, 2])
@@ -211,6 +211,19 @@ def test_submitted_answers(report):
         "submissions/wrong_answer/some/1.ans": "2",
     }
     assert list(outcomes(report({**files, **TWO}, status=0)).values()) == ["as_stated", "as_stated"]
+
+
+def test_a_link_leaves_a_folder_only_if_asked(verify, tmp_path_factory):
+    outside = write(tmp_path_factory.mktemp("outside"), {"a.sh": DOUBLES}) / "a.sh"
+    files = {"problem.yaml": TIMED, **submissions(accepted__a=outside), **TWO}
+    assert "--follow-links" in verify(files, status=1).stderr
+    verify({}, "--follow-links", status=0)
+
+
+def test_prolog_starts_at_main(verify):
+    bundle_file("prolog")
+    source = "main :- read_line_to_string(user_input, S), number_string(N, S), M is 2 * N, writeln(M).\n"
+    verify({"problem.yaml": TIMED, "submissions/accepted/double.pl": source, **TWO}, status=0)
 
 
 def test_it_fails_if_nothing_ran(verify):

@@ -117,6 +117,31 @@ static int choose_entry(struct kattis *kattis, const char *path, json_object *fi
 	return 0;
 }
 
+/* C compilers only warned of these until 2024, and the programs of legacy packages have them. */
+static void allow_older_c(json_object *owner)
+{
+	for (const char *const *flag =
+		     NAMES("-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+			   "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types");
+	     *flag; flag++)
+		json_add_text(draft_list(owner, "compile_args"), NULL, *flag);
+}
+
+/* Kattis and DOMjudge call a Prolog program's `main`, and our manifest only loads the program. */
+static void start_as_the_format_does(const struct kattis *kattis, json_object *program)
+{
+	const char *language = json_text_at(program, "language", "");
+	if (kattis->is_legacy && strcmp(language, "c") == 0)
+		allow_older_c(program);
+	if (strcmp(language, "prolog") != 0)
+		return;
+	for (const char *const *word =
+		     NAMES("swipl", "-q", "-g", "prompt(_, ''), main", "-t", "halt", "-s",
+			   json_text_at(program, "entry", ""), "--");
+	     *word; word++)
+		json_add_text(draft_list(program, "run_command"), NULL, *word);
+}
+
 int kattis_program(struct kattis *kattis, const char *path, const char *language, const char *entry,
 		   json_object *program, struct error *err)
 {
@@ -136,6 +161,7 @@ int kattis_program(struct kattis *kattis, const char *path, const char *language
 		      : best.language	       ? best.language
 		      : !strcmp(ending, "txt") ? "unknown"
 					       : ending);
+	start_as_the_format_does(kattis, program);
 	return 0;
 }
 
@@ -177,6 +203,8 @@ static int add_include(struct kattis *kattis, const char *path, const char *code
 		return 0;
 	json_add_text(draft_list(include, "languages"), NULL, kattis_language(code));
 	choose_included_entry(kattis, include);
+	if (kattis->is_legacy && strcmp(code, "c") == 0)
+		allow_older_c(include);
 	return kattis->is_legacy ? add_defaults(kattis, include, path, err) : 0;
 }
 
@@ -199,6 +227,9 @@ int kattis_add_includes(struct kattis *kattis, struct error *err)
 		else if (add_include(kattis, child->path, child->name, err) < 0)
 			return -1;
 	}
+	if (kattis->is_legacy && !package_has_folder(package, "include/c") &&
+	    add_include(kattis, "include/c", "c", err) < 0)
+		return -1;
 	return package_has_folder(package, "include/default")
 		       ? add_include(kattis, "include/default", NULL, err)
 		       : 0;

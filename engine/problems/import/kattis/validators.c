@@ -52,6 +52,8 @@ static int read_program(struct kattis *kattis, const char *path, json_object *pr
 		return -1;
 	if (!package_first_of(package, path, NAMES("build", "run")))
 		return check_installed(kattis, path, program, err);
+	json_object_object_del(program, "run_command");
+	json_object_object_del(program, "compile_args");
 	if (package_find(package, "%s/build", path))
 		add_command(program, "build_command", "./build");
 	add_command(program, "run_command", "./run");
