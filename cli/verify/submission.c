@@ -41,13 +41,15 @@ static void add_evidence(const struct trial *trial, json_object *row)
 		add_excerpt(row, "details", &result->build.compile.outputs[STREAM_STDERR]);
 		return;
 	}
-	if (*result->group_fault)
+	if (*result->group_fault || !test) {
 		json_add_text(row, "details", result->group_fault);
-	else if (test_fault(test))
+		return;
+	}
+	if (test_fault(test))
 		json_add_text(row, "details", test_fault(test));
 	else
 		add_excerpt(row, "details", &test->run.outputs[STREAM_STDERR]);
-	if (!*result->group_fault && test->run.verdict > VERDICT_OK)
+	if (test->run.verdict > VERDICT_OK)
 		add_excerpt(row, "details", &test->checker_message);
 }
 

@@ -281,12 +281,14 @@ def test_what_is_not_honoured_is_named(problem):
         "problem.yaml": "limits: {time_limit: 1, stack: 8}\ncolour: red\nallow_file_writing: false",
         "data/secret/testdata.yaml": "on_rejection: break\naccept_score: 2\ngrader_flags: median\nfull_feedback: true",
         "data/secret/2.ans": "",
+        "data/test_group.yaml": "",
+        "data/testdata.yaml": "",
         "output_validators/v.sh": CHECKS,
         "graders/g.sh": "",
         "static_validator/v.sh": "",
     }
     names = "stack colour allow_file_writing on_rejection accept_score median full_feedback 2.ans"
-    problem.store({**ONE, **files}, [*names.split(), "output_validators/", "graders/", "static_validator/"])
+    problem.store({**ONE, **files}, [*names.split(), "output_validators/", "graders/", "static_validator/", "gives way"])
 
 
 SCORING = CURRENT + TIMED + "type: scoring"

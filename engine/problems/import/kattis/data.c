@@ -136,6 +136,10 @@ static struct package_file *find_settings(const struct kattis *kattis, const cha
 	struct package *package = kattis->draft->package;
 	const char *name =
 		package_first_of(package, folder, NAMES("test_group.yaml", "testdata.yaml"));
+	if (name && strcmp(name, "testdata.yaml") != 0 &&
+	    package_find(package, "%s/testdata.yaml", folder))
+		draft_warn(kattis->draft, "%.200s/testdata.yaml gives way to test_group.yaml",
+			   folder);
 	return name ? package_find(package, "%s/%s", folder, name) : NULL;
 }
 

@@ -141,7 +141,7 @@ int kattis_open_group(struct kattis *kattis, struct kattis_group *group, struct 
 	if (!kattis->is_scoring) {
 		json_add_text(group->json, "aggregation", "pass_fail");
 		json_add_bool(group->json, "stop_on_reject", true);
-	} else if (group->parent) {
+	} else if (group->parent && package_has_folder(kattis->draft->package, "data/secret")) {
 		json_add_int(group->json, "score", 0);
 		json_add_bool(group->json, "ignored", true);
 	}

@@ -192,9 +192,11 @@ static int read_default_flags(struct strings flags, json_object *compare, struct
 		else if (!name_is_among(flag, NAMES("float_tolerance", "float_absolute_tolerance",
 						    "float_relative_tolerance")))
 			return fail_invalid(err, "the default validator has no flag '%.50s'", flag);
-		else if (set_tolerance(compare, flag, ++i < flags.count ? flags.items[i] : "",
+		else if (set_tolerance(compare, flag, i + 1 < flags.count ? flags.items[i + 1] : "",
 				       err) < 0)
 			return -1;
+		else
+			i++;
 	}
 	return 0;
 }
