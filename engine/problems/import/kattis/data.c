@@ -134,13 +134,12 @@ static int compare_children(const void *a, const void *b)
 static struct package_file *find_settings(const struct kattis *kattis, const char *folder)
 {
 	struct package *package = kattis->draft->package;
-	const char *name =
-		package_first_of(package, folder, NAMES("test_group.yaml", "testdata.yaml"));
-	if (name && strcmp(name, "testdata.yaml") != 0 &&
-	    package_find(package, "%s/testdata.yaml", folder))
-		draft_warn(kattis->draft, "%.200s/testdata.yaml gives way to test_group.yaml",
-			   folder);
-	return name ? package_find(package, "%s/%s", folder, name) : NULL;
+	struct package_file *current = package_find(package, "%s/test_group.yaml", folder),
+			    *legacy = package_find(package, "%s/testdata.yaml", folder);
+	if (current && legacy)
+		draft_warn(kattis->draft, "%.200s gives way to test_group.yaml",
+			   package_use(legacy));
+	return current ? current : legacy;
 }
 
 static int read_group_settings(struct kattis *kattis, struct kattis_group *group, struct error *err)
