@@ -3,7 +3,6 @@
 #include <stdarg.h>
 
 #include "engine/problems/builds.h"
-#include "engine/problems/contents.h"
 #include "engine/problems/summary.h"
 #include "lib/scope.h"
 
@@ -14,17 +13,6 @@ struct description_source builder_source(const struct builder *builder)
 {
 	return (struct description_source){ builder->writer->fd, writer_size(builder->writer),
 					    builder->catalog, builder->caller->settings };
-}
-
-void builder_set_content(json_object *content, struct problem_range range)
-{
-	static const char *const draft_fields[] = { "path",	   "as_text",	"as_lines", "stdin",
-						    "from_stderr", "text",	"base64",   "args",
-						    "generator",   "from_file", "solution" };
-	for (size_t i = 0; i < COUNT_OF(draft_fields); i++)
-		json_object_object_del(content, draft_fields[i]);
-	json_add_int(content, "offset", range.offset);
-	json_add_int(content, "size", range.size);
 }
 
 void builder_warn(struct builder *builder, const char *format, ...)
@@ -172,7 +160,9 @@ int builder_run(struct builder *builder, json_object *draft, struct package *pac
 {
 	builder->description = draft;
 	int must_generate =
-		read_draft(builder, err) < 0 ? -1 : contents_store(builder, package, err);
+		read_draft(builder, err) < 0
+			? -1
+			: contents_store(builder->caller, builder->writer, draft, package, err);
 	if (must_generate < 0 || compile_judges(builder, err) < 0 ||
 	    (must_generate && generate_missing(builder, err) < 0))
 		return -1;

@@ -4,6 +4,7 @@
  * Trust: the package's programs run only in boxes, in the caller's turn and on its quota. */
 #pragma once
 
+#include "engine/problems/contents.h"
 #include "engine/problems/description/description.h"
 #include "engine/problems/import/import.h"
 #include "engine/problems/writer.h"
@@ -30,8 +31,6 @@ struct builder {
 
 /* For description_read and description_program. It covers what has been written so far. */
 struct description_source builder_source(const struct builder *builder);
-/* Makes `content` the stored form of `range`. A file keeps its `name` and `executable`. */
-void builder_set_content(json_object *content, struct problem_range range);
 [[gnu::format(printf, 2, 3)]] void builder_warn(struct builder *builder, const char *format, ...);
 /* Compiles one program of the description, and gives it its `built`, unless it has that or needs
  * none. The error names it by `role`, such as "the checker", and quotes the compiler. */

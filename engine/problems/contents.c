@@ -13,6 +13,17 @@ struct storing {
 	bool has_generated;
 };
 
+void content_set_range(json_object *content, struct problem_range range)
+{
+	static const char *const draft_fields[] = { "path",	   "as_text",	"as_lines", "stdin",
+						    "from_stderr", "text",	"base64",   "args",
+						    "generator",   "from_file", "solution" };
+	for (size_t i = 0; i < COUNT_OF(draft_fields); i++)
+		json_object_object_del(content, draft_fields[i]);
+	json_add_int(content, "offset", range.offset);
+	json_add_int(content, "size", range.size);
+}
+
 static int copy_file(struct storing *storing, const struct package_file *file,
 		     enum package_form form, struct problem_range *range, struct error *err)
 {
@@ -66,7 +77,7 @@ static int store_one(struct storing *storing, json_object *object, struct error 
 				       text ? ENCODING_UTF8 : ENCODING_BASE64, &range, err);
 	if (status < 0 || work_yield(&storing->work, err) < 0)
 		return -1;
-	builder_set_content(object, range);
+	content_set_range(object, range);
 	return 1;
 }
 
@@ -87,17 +98,17 @@ static int store_all(struct storing *storing, json_object *value, struct error *
 	return 0;
 }
 
-int contents_store(struct builder *builder, struct package *package, struct error *err)
+int contents_store(struct caller *caller, struct problem_writer *writer, json_object *draft,
+		   struct package *package, struct error *err)
 {
 	auto_free struct problem_range *ranges =
 		calloc(1 + (package ? PACKAGE_FORM_COUNT * package_content_count(package) : 0),
 		       sizeof *ranges);
 	if (!ranges)
 		return fail_memory(err);
-	struct storing storing = { builder->writer, package, .ranges = ranges };
-	int status = work_begin(&storing.work, builder->caller, err) < 0
-			     ? -1
-			     : store_all(&storing, builder->description, err);
+	struct storing storing = { writer, package, .ranges = ranges };
+	int status =
+		work_begin(&storing.work, caller, err) < 0 ? -1 : store_all(&storing, draft, err);
 	work_end(&storing.work);
 	return status < 0 ? -1 : storing.has_generated;
 }

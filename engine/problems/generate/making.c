@@ -69,7 +69,7 @@ int making_keep(struct making *making, const char *test, json_object *content,
 					  bytes.size, &range, err);
 	if (status == 0) {
 		making->made_bytes += bytes.size;
-		builder_set_content(content, range);
+		content_set_range(content, range);
 	}
 	pthread_mutex_unlock(&making->lock);
 	return status;

@@ -55,10 +55,15 @@ struct problem_cache *problem_cache_open(struct engine *engine, struct reloading
 
 int problem_cache_folder(const struct problem_cache *cache, struct error *err)
 {
-	return cache && cache->dir >= 0
-		       ? cache->dir
-		       : fail_as(err, ERROR_UNAVAILABLE,
-				 "this server has no folder for problems; its log says why");
+	if (!cache || cache->dir < 0)
+		return fail_as(err, ERROR_UNAVAILABLE,
+			       "this server has no folder for problems; its log says why");
+	/* Otherwise every problem would seem to be missing. */
+	if (faccessat(cache->dir, ".", R_OK | X_OK, 0) < 0 && errno == EACCES)
+		return fail_as(err, ERROR_UNAVAILABLE,
+			       "the folder of problems has been given to another uid; nodes that "
+			       "share it need the same uid_base and home");
+	return cache->dir;
 }
 
 static void release(struct problem_cache *cache, struct cached_problem *problem)

@@ -109,7 +109,9 @@ def prefixed(webserver):
 
 
 def run_schemathesis(server, folder, *options):
-    (example,) = OPERATIONS["PUT", f"{PROBLEMS}/{{name}}"]["requestBody"]["content"]["application/json"]["examples"].values()
+    (example,) = OPERATIONS["PUT", f"{PROBLEMS}/{{name}}"]["requestBody"]["content"]["application/json"][
+        "examples"
+    ].values()
     store(server, "stored", example["value"])
     address = f"{server.url}/openapi.json"
     # It would resolve a relative server against the host's root, and not against the file's address.

@@ -74,7 +74,11 @@ def test_a_problem_is_stored_judged_replaced_and_deleted(server, name):
     assert [each["revision"] for each in server.ok(PROBLEMS)["problems"] if each["name"] == name] == [2]
 
     assert server.request("DELETE", f"{PROBLEMS}/{name}").json == {"name": name, "deleted": True}
-    for reply in attempt(server, name), server.get(f"{PROBLEMS}/{name}"), server.request("DELETE", f"{PROBLEMS}/{name}"):
+    for reply in (
+        attempt(server, name),
+        server.get(f"{PROBLEMS}/{name}"),
+        server.request("DELETE", f"{PROBLEMS}/{name}"),
+    ):
         assert name in refusal(reply, 404)
 
 
@@ -267,7 +271,11 @@ def test_a_name_means_ones_own_problem_or_else_the_only_shared_one(site, name):
 
 @pytest.mark.parametrize(
     "source",
-    ["cat", "read x; echo $x | tee /dev/stderr; [ $x = open-input ] || exit 77", "read x; [ $x = open-input ] && echo $x || echo crash"],
+    [
+        "cat",
+        "read x; echo $x | tee /dev/stderr; [ $x = open-input ] || exit 77",
+        "read x; [ $x = open-input ] && echo $x || echo crash",
+    ],
     ids=["wrong", "crashing", "breaking-the-checker"],
 )
 def test_a_sharer_learns_nothing_secret(site, name, source):

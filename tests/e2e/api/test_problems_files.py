@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import struct
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from disks import Disk
@@ -27,7 +27,8 @@ CHECKER = """#include <stdio.h>
 int main(int argc, char **argv) {
     long mine, right;
     fputs(MESSAGE, stderr);
-    return fscanf(fopen(argv[2], "r"), "%ld", &mine) != 1 || fscanf(fopen(argv[3], "r"), "%ld", &right) != 1 || mine != right;
+    int count = fscanf(fopen(argv[2], "r"), "%ld", &mine) + fscanf(fopen(argv[3], "r"), "%ld", &right);
+    return count != 2 || mine != right;
 }
 """
 CHECKED = {**SUM_JSON, "checker": {**program("c", CHECKER), "compile_args": ['-DMESSAGE="fine"']}}
@@ -149,6 +150,15 @@ def test_an_upload_in_progress_counts_and_leaves_nothing(site):
     wait_until(lambda: not uploads(site), "the upload to be dropped")
 
 
+def test_a_key_has_only_so_many_imports_at_once(site):
+    with ExitStack() as stack:
+        for number in range(32):
+            stack.enter_context(closing(site.send("PUT", f"{PROBLEMS}/slow{number}", b"x", {"Content-Length": "2"})))
+        wait_until(lambda: len(uploads(site)) == 32, "the uploads to begin")
+        assert "at once" in refusal(put(site, "more", SUM_JSON), 429)
+    wait_until(lambda: not uploads(site), "the uploads to be dropped")
+
+
 def test_a_killed_worker_leaves_nothing(site):
     with closing(begin_upload(site, "slow", 50 * MIB)):
         wait_until(lambda: uploads(site), "the upload to begin")
@@ -183,6 +193,15 @@ def test_without_a_folder_only_problems_are_refused(stack, tmp_path):
     assert "no folder for problems" in refusal(put(server, "sum", SUM_JSON), 503)
     assert server.execute("bash", "true")["verdict"] == "ok"
     assert "precious" in server.log() and tmp_path.stat().st_uid == 0
+
+
+def test_a_backup_is_given_to_the_workers_when_they_start(site):
+    store(site, "kept?shared_with=*")
+    for path in [folder := site.home / "problems", *folder.iterdir()]:
+        os.chown(path, 0, 0)
+    assert "another uid" in refusal(attempt(site, "kept"), 503)
+    restart(site)
+    assert judge(site, "kept")["verdict"] == "ok" and store(site, "kept")["shared_with"] == ["*"]
 
 
 def test_the_anonymous_key_may_be_allowed_to_store(start_server):

@@ -16,6 +16,7 @@ from host import descendants, named
 from images import Containers
 from jobs_api import JOBS, look, output, post, submit
 from piston_api import SESSION, Session
+from problems_api import ADD, SUM, store, tarred
 from sites import assert_streams
 from steady_load import assert_stored_once, await_more, jobs_done, load, stored_ids, submissions
 
@@ -112,6 +113,13 @@ def test_a_job_runs_through_the_router_and_needs_a_key(cluster):
     assert cluster.client.post(EXECUTE, b" " * (33 << 20)).json["statusCode"] == 413
     assert not any("Your API key" in pod.log() or "level=error" in pod.log() for pod in cluster.pods)
     assert_streams(cluster.client, *replicas(cluster))
+
+
+def test_a_problem_that_one_pod_stored_is_there_for_all(cluster):
+    store(cluster.client, "sum", tarred({**SUM, "2.in": "20 22\n" + "x" * (33 << 20)}))
+    for pod in replicas(cluster):
+        body = {**program("bash", ADD), "problem": "sum"}
+        assert cluster.client.ok(EXECUTE, body, headers={"X-Squashbox-Node": pod.name})["passed"] == 2
 
 
 def polls_of_new_jobs(client, name):

@@ -7,6 +7,7 @@ resource limits. Everything is in network namespaces of its own, which the test 
 import copy
 import ctypes
 import http.client
+import hashlib
 import itertools
 import json
 import os
@@ -101,6 +102,12 @@ class Resolver(socketserver.BaseRequestHandler):
         channel.sendto(header + query[12 : at + 5] + b"".join(records), self.client_address)
 
 
+def uid_base_for(home):
+    """Real pods have the same home, and so the same workers' uid, which the volume of problems needs."""
+    digest = hashlib.blake2b(f"{home}/run".encode(), digest_size=16).digest()
+    return 1_900_100_000 - int.from_bytes(digest[:2], "big") % 65535
+
+
 class Processes:
     """Runs a container's command on the host's files, with this build and the image's scripts."""
 
@@ -124,6 +131,7 @@ class Processes:
         if "home" in pod.volumes:
             mounts = [*mounts, (pod.volumes["home"], f"/run/{pod.folder.name}", "rw")]
             image_env.append(f"SQUASHBOX_HOME=/run/{pod.folder.name}")
+            image_env.append(f"SQUASHBOX_UID_BASE={uid_base_for(f'/run/{pod.folder.name}')}")
         return [
             *("nsenter", f"--net={pod.network}", "unshare", "--mount", "sh", "-ec", MOUNTS, "sh"),
             *(pod.cluster.resolv_conf, *itertools.chain(*mounts), "--"),

@@ -48,11 +48,23 @@ def package(name):
     return f"test_package_archives.py::test_a_refusal_names_its_cause[{name}]"
 
 
+def problem(name):
+    return f"test_problems.py::test_{name}"
+
+
+def problem_file(name):
+    return f"test_problems_files.py::test_{name}"
+
+
 def callback(name):
     return f"test_callbacks.py::test_{name}"
 
 
 STORE_JOBS, CLAIMS, STORE_FOLDER = "engine/store/jobs.c", "engine/store/claims.c", "sandbox/launcher/store_folder.c"
+FOLDER, SHARING, STORING = (f"engine/problems/stored/{name}.c" for name in ("folder", "sharing", "storing"))
+SUBMISSION, PROBLEM_ROUTES = (f"fcgi/native/problems/{name}.c" for name in ("submission", "routes"))
+SHARER, RULES = problem("a_sharer_learns_nothing_secret"), problem("a_request_cannot_change_the_problems_rules")
+LATER_KEY = "test_problem_cli.py::test_a_later_key_of_the_same_name_gets_nothing_until_it_is_moved"
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
@@ -271,6 +283,39 @@ GUARDS = {
               STORE_FOLDER, "check_dedicated(listing, prefix, err) < 0", "0"),
         guard("no link in the store's folder", "test_store_file.py::test_no_link_in_the_folder_is_followed",
               STORE_FOLDER, "O_NOFOLLOW |", ""),
+    ],
+    "A problem is its key's, keeps its secrets when it is shared, and is bounded": [
+        guard("another key's problem", problem("another_keys_problem_is_not_found"),
+              SHARING, "is_for_all(sharing) || names_key(sharing, user)", "true"),
+        guard("a problem of an earlier key", LATER_KEY, FOLDER, "text_bytes(key->id)", 'text_bytes("")'),
+        guard("a share of an earlier key", LATER_KEY,
+              SHARING, "&& strcmp(json_object_get_string(mark), user->mark) == 0", ""),
+        guard("only the owner changes a problem", problem("sharing_outlasts_a_new_revision_but_not_a_deletion"),
+              PROBLEM_ROUTES, "problem_find_owner(http->keys, &id->owner) != http->key", "false"),
+        guard("the anonymous key's problems", problem("the_anonymous_key_changes_no_problem"),
+              PROBLEM_ROUTES, "!http_is_anonymous(http)", "true"),
+        guard("secret tests", SHARER, SUBMISSION, "= !problem->is_owner", "= false"),
+        guard("the jury's messages", SHARER, "fcgi/native/reply.c", "&& !judging->hides_secrets", "&& !is_secret"),
+        guard("a problem's warnings", SHARER,
+              "engine/problems/stored/view.c", "if (owns(viewer, id)) {", "if (true) {"),
+        guard("a problem's rules", RULES, SUBMISSION, "COUNT_OF(problems_own)", "0"),
+        guard("a sharer's fields", RULES, SUBMISSION, "if (!is_owner)", "if (false)"),
+        guard("the number of problems", problem("a_key_has_only_so_many_problems_and_bytes"),
+              STORING, "holdings.problems >= key->settings.max_problems", "false"),
+        guard("the bytes of problems", problem_file("an_upload_in_progress_counts_and_leaves_nothing"),
+              STORING, "holdings->bytes += status.st_size;", ""),
+        guard("the number of imports", problem_file("a_key_has_only_so_many_imports_at_once"),
+              STORING, "holdings.imports >= MAX_IMPORTS", "false"),
+        guard("a dead worker's import", problem_file("a_killed_worker_leaves_nothing"),
+              "engine/problems/stored/cache.c", "new_files_sweep(dir);", ""),
+        guard("a problem's sync", problem_file("a_full_disk_is_507_and_a_stored_problem_outlasts_a_power_cut"),
+              FOLDER, "fsync(dir) < 0", "false", "engine/problems/stored/new_file.c", "fsync(file->fd) < 0", "false"),
+        guard("a damaged test", problem_file("a_damaged_or_newer_file_is_refused_by_name"),
+              "engine/problems/stored/cache.c", "problem_check_once(caller, &problem->file, err) < 0", "false"),
+        guard("a stale build", problem_file("a_file_of_format_1_opens_and_builds_outlast_a_restart"),
+              "engine/problems/stored/cache.c", "rebuilds_drop_stale(json, source.catalog);", ""),
+        guard("no link among the problems", "test_problem_cli.py::test_root_follows_nothing_that_was_planted",
+              FOLDER, "| O_NOFOLLOW", ""),
     ],
     "Callbacks go only where the operator allows, from a process with no privilege": [
         guard("a callback's host", callback("a_url_that_is_not_listed_is_refused"),

@@ -32,7 +32,7 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply)
 
-    do_GET = do_POST = do_DELETE = answer
+    do_GET = do_POST = do_PUT = do_DELETE = answer
 
     def log_message(self, *_):
         pass
@@ -195,3 +195,10 @@ def test_caddys_log_has_no_token_even_with_debug():
         assert balancer.get("/about?X-Auth-Token=secret&X-Auth-User=secret&a=seen", headers=headers).status == 503
         wait_until(lambda: "a=seen" in balancer.log(), "the error")
         assert "secret" not in balancer.log()
+
+
+def test_only_a_problems_package_may_be_large(balancer):
+    body = bytes(33 << 20)
+    reply = balancer.request("PUT", "/api/v1/problems/sum", body, {"X-Squashbox-Node": "two"})
+    assert reply.json == {"node": "two", "size": len(body)}
+    assert balancer.request("PUT", "/api/v1/execute", body).status == 413
