@@ -150,5 +150,7 @@ int polygon_read_groups(struct polygon *polygon, json_object *testset, struct er
 		json_add_bool(draft_object(description, "scoring"), "unbounded", true);
 	if (scoring.has_points)
 		set_points(tests, 0, false);
+	else if (!json_at(description, "groups"))
+		json_add_bool(draft_object(description, "scoring"), "stop_on_reject", true);
 	return 0;
 }
