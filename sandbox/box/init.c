@@ -242,10 +242,25 @@ static int lift_job_limits(struct error *err)
 	return set_limit(0, RLIMIT_STACK, GIB, false, err);
 }
 
+/* The socket has whatever number it had in the launcher, where the program's pipes may belong. */
+static int make_room_for_pipes(struct init *init, struct error *err)
+{
+	if (init->socket < RUN_FIRST_PIPE)
+		return 0;
+	int lower = fcntl(init->socket, F_DUPFD_CLOEXEC, 0);
+	if (lower < 0)
+		return fail_errno(err, "move the socket");
+	close(init->socket);
+	init->socket = lower;
+	return 0;
+}
+
 static int take_descriptors(struct init *init, const struct init_command *command,
 			    const struct message_fds *fds, struct error *err)
 {
 	int first_pipe = (int)fds->count - command->pipes;
+	if (command->pipes && make_room_for_pipes(init, err) < 0)
+		return -1;
 	for (int i = 0; i < (int)fds->count; i++) {
 		bool is_archive = i >= STREAM_COUNT && i < first_pipe;
 		if (is_archive && payload_unpack(fds->fd[i], init->disk, &init->payload, err) < 0)
