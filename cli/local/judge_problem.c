@@ -6,7 +6,6 @@
 #include "lib/scope.h"
 
 #define LOCAL_COUNT_MAX 1000000
-#define HOUR_MS 3600000
 
 static bool is_plain(json_object *description)
 {
@@ -31,7 +30,8 @@ static void add_programs(const struct judge_options *options, json_object *draft
 		describe(&options->checker, draft_append(draft, "checkers"));
 	}
 	if (options->interactor.files.count)
-		describe(&options->interactor, json_add(draft, "interactor", json_object_new_object()));
+		describe(&options->interactor,
+			 json_add(draft, "interactor", json_object_new_object()));
 }
 
 /* A user's own tests may be links to anywhere. A package, whose programs would get to read what its
@@ -64,17 +64,19 @@ int judge_problem_draft(struct cli *cli, struct caller *caller, const struct jud
 	bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 	/* Whoever is at the terminal can stop it. */
 	cli->settings.max_problem_tests = LOCAL_COUNT_MAX;
-	cli->settings.max_problem_timeout_ms = HOUR_MS;
+	cli->settings.max_problem_timeout_ms =
+		greatest(cli->settings.max_problem_timeout_ms, chosen.import.time_limit_ms);
 	chosen.import.has_checker = options->checker.files.count || options->interactor.files.count;
 	if (is_folder)
-		chosen.import.shown_folder =
-			arena_printf(&cli->arena, "%s%s", path, name_ends_with(path, "/") ? "" : "/");
+		chosen.import.shown_folder = arena_printf(&cli->arena, "%s%s", path,
+							  name_ends_with(path, "/") ? "" : "/");
 	if ((is_folder ? draft_folder(caller, path, &chosen, problem, err)
 		       : local_problem_draft(problem, caller, path, &limits, &chosen, err)) < 0)
 		return -1;
 	/* judge_problem_apply gives plain tests their real limits. */
 	if (is_plain(problem->json))
-		json_add_int(json_add(problem->json, "limits", json_object_new_object()), "time_ms", 1);
+		json_add_int(json_add(problem->json, "limits", json_object_new_object()), "time_ms",
+			     1);
 	add_programs(options, problem->json);
 	return 0;
 }

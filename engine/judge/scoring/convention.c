@@ -250,5 +250,7 @@ struct strings convention_paths(const struct checker *checker)
 
 struct checker_word convention_read(const struct checker *checker, const struct checker_end *end)
 {
-	return conventions[checker->convention].read(checker, end);
+	struct checker_word word = conventions[checker->convention].read(checker, end);
+	word.accepts_partial |= checker->accepts_partial;
+	return word;
 }

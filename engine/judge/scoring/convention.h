@@ -46,7 +46,7 @@ struct checker {
 	enum points_unit points;
 	enum score_file score_file;
 	int processes; /* of a manager */
-	bool fifos;
+	bool fifos, accepts_partial;
 };
 
 /* What a checker that exited left behind. A file that is not there has NULL data. */

@@ -218,7 +218,8 @@ void read_program(const struct node *node, struct program *program)
 void read_checker(const struct node *node, bool interacts, struct checker *checker)
 {
 	static const char *const score_files[] = { "optional", "required", "ignored" };
-	node_allow(node, PROGRAM_FIELDS "convention paths points score_file processes fifos");
+	node_allow(node, PROGRAM_FIELDS
+		   "convention paths points score_file accepts_partial processes fifos");
 	node_require(node, "convention");
 	checker->convention =
 		node_choice(node, "convention", convention_names, CONVENTION_COUNT, 0);
@@ -229,6 +230,7 @@ void read_checker(const struct node *node, bool interacts, struct checker *check
 	int64_t processes = 1;
 	node_integer(node, "processes", 1, MAX_PROCESSES, &processes);
 	checker->processes = (int)processes;
+	node_flag(node, "accepts_partial", &checker->accepts_partial);
 	node_flag(node, "fifos", &checker->fifos);
 	if ((processes > 1 || checker->fifos) &&
 	    (!interacts || checker->convention != CONVENTION_CMS))

@@ -85,6 +85,15 @@ def test_dmoj_batches_and_their_dependencies(judge):
     assert report["warnings"] == ["not used, though it looks like a test: data.zip/2.out"]
 
 
+def test_in_dmoj_partial_credit_satisfies_a_dependency(judge):
+    init = """
+        checker: {name: bridged, args: {files: half.sh, lang: SH, type: coci}}
+        test_cases: [{batched: [{}], points: 10}, {batched: [{}], points: 20, dependencies: [1]}]
+    """
+    report = judge.report({"init.yml": init, "half.sh": "echo partial 1/2 >&2; exit 7"})
+    assert scores(report) == [("batch 1", 5, 10), ("batch 2", 10, 20)]
+
+
 def test_dmoj_finds_batches_by_name_and_ends_each_line(judge):
     tests = {"a.10.in": "x", "a.10.out": "1", "a.2.1.in": "x\r\ny", "a.2.1.out": "2\r", "a.2.2.in": "", "a.2.2.out": "0"}
     init = "{archive: a.zip, checker: identical, test_cases: {case_points: [3, 4]}}"

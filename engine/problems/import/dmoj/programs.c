@@ -53,31 +53,38 @@ static json_object *read_sources(struct draft *draft, struct strings names, cons
 	return json_object_get(program);
 }
 
-static void raise_limit(struct draft *draft, const char *field, int64_t value)
-{
-	json_object *limits = draft_object(draft->description, "limits");
-	if (value > json_object_get_int64(json_at(limits, field)))
-		json_add_int(limits, field, value);
-}
-
 static json_object *read_program(struct draft *draft, json_object *fields, const char *files_key,
 				 const char *language_key, struct error *err)
 {
 	struct strings names = { 0 }, flags = { 0 };
 	const char *language;
-	int64_t time_ms = 0, memory_kb = 0;
 	if (yaml_get_texts(fields, files_key, draft->arena, &names, err) < 0 ||
 	    yaml_get_texts(fields, "flags", draft->arena, &flags, err) < 0 ||
-	    read_language(draft, fields, language_key, &language, err) < 0 ||
-	    draft_get_ms(fields, "time_limit", 1000, &time_ms, err) < 0 ||
-	    draft_get_kb(fields, "memory_limit", KIB, &memory_kb, err) < 0)
+	    read_language(draft, fields, language_key, &language, err) < 0)
 		return NULL;
-	raise_limit(draft, "checker_time_ms", time_ms);
-	raise_limit(draft, "checker_memory_kb", memory_kb);
 	json_object *program = read_sources(draft, names, language, err);
 	if (program && flags.count)
 		json_add_texts(program, "compile_args", flags);
 	return program;
+}
+
+/* Tests may each declare the same generator, which is then compiled once. It names `program`. */
+static int list_generator(struct draft *draft, json_object *program, struct error *err)
+{
+	json_object *programs = draft_list(draft->description, "programs");
+	const char *file =
+		json_text_at(json_object_array_get_idx(json_at(program, "files"), 0), "name", "");
+	for (size_t i = 0; i < GENERATORS_MAX; i++) {
+		json_add_text(program, "name",
+			      i ? arena_printf(draft->arena, "%s (%zu)", file, i + 1) : file);
+		if (i == json_count(programs))
+			return json_add(programs, NULL, json_object_get(program))
+				       ? 0
+				       : fail_memory(err);
+		if (json_object_equal(program, json_object_array_get_idx(programs, i)))
+			return 0;
+	}
+	return fail_as(err, ERROR_TOO_MANY, "there are more than %d", GENERATORS_MAX);
 }
 
 /* `declared` is a file, a list of them, or a mapping. Returns the program's name, or NULL. */
@@ -93,29 +100,13 @@ static const char *add_generator(struct dmoj *dmoj, json_object *declared, struc
 	draft_warn_of_keys(draft, declared, "init.yml: generator",
 			   NAMES("source", "flags", "args", "language", "time_limit",
 				 "memory_limit", "compiler_time_limit"));
-	json_object *program = read_program(
+	auto_json json_object *program = read_program(
 		draft, json_object_is_type(declared, json_type_object) ? declared : fields,
 		"source", "language", err);
-	if (!program)
+	if (!program || list_generator(draft, program, err) < 0)
 		return NULL;
-	/* Tests may each declare the same generator, which is then compiled once. */
-	json_object *programs = draft_list(draft->description, "programs");
-	size_t index = 0;
-	for (; index <= json_count(programs); index++) {
-		json_add_text(program, "name",
-			      arena_printf(draft->arena, "generator %zu", index + 1));
-		if (index == json_count(programs))
-			json_add(programs, NULL, json_object_get(program));
-		if (index >= json_count(programs) ||
-		    json_object_equal(program, json_object_array_get_idx(programs, index)))
-			break;
-	}
 	json_add(dmoj->generators, key, json_object_get(json_at(program, "name")));
-	json_object_put(program);
-	if (index < GENERATORS_MAX)
-		return json_text_at(dmoj->generators, key, "");
-	error_set(err, ERROR_TOO_MANY, "there are more than %d", GENERATORS_MAX);
-	return NULL;
+	return json_text_at(dmoj->generators, key, "");
 }
 
 int dmoj_generate(struct dmoj *dmoj, const struct scope *scope, json_object *content,
@@ -189,12 +180,27 @@ static int add_convention(json_object *fields, bool is_interactor, json_object *
 		if (strcmp(each->type, type) != 0)
 			continue;
 		json_add_text(program, "convention", each->convention);
+		json_add_bool(program, "accepts_partial", true);
 		if (yaml_get_text(fields, "args_format_string", &args, err) < 0)
 			return -1;
 		return args && *args ? add_paths(program, args, err) : 0;
 	}
 	return fail_as(err, ERROR_UNSUPPORTED,
 		       "type %.50s is not known; default, testlib, coci and peg are", type);
+}
+
+static int add_limits(struct draft *draft, json_object *fields, struct error *err)
+{
+	json_object *limits = draft_object(draft->description, "limits");
+	int64_t time_ms = 0, memory_kb = 0;
+	if (draft_get_ms(fields, "time_limit", 1000, &time_ms, err) < 0 ||
+	    draft_get_kb(fields, "memory_limit", KIB, &memory_kb, err) < 0)
+		return -1;
+	if (time_ms)
+		json_add_int(limits, "checker_time_ms", time_ms);
+	if (memory_kb)
+		json_add_int(limits, "checker_memory_kb", memory_kb);
+	return 0;
 }
 
 json_object *dmoj_bridged(struct dmoj *dmoj, json_object *fields, bool is_interactor,
@@ -206,7 +212,8 @@ json_object *dmoj_bridged(struct dmoj *dmoj, json_object *fields, bool is_intera
 				 "time_limit", "memory_limit", "compiler_time_limit", "cached",
 				 "unbuffered", "preprocessing_time"));
 	auto_json json_object *program = read_program(dmoj->draft, fields, "files", "lang", err);
-	if (!program || add_convention(fields, is_interactor, program, err) < 0)
+	if (!program || add_convention(fields, is_interactor, program, err) < 0 ||
+	    add_limits(dmoj->draft, fields, err) < 0)
 		return NULL;
 	return json_object_get(program);
 }
