@@ -43,8 +43,10 @@ int builds_make(struct caller *caller, const struct program *program, const char
 {
 	struct build build;
 	int status = compile_or_fail(caller, program, role, &build, err);
-	if (status == 0 && build.compile.verdict != VERDICT_SKIPPED)
-		status = keep_build(&build, program->language, writer, built, err);
+	if (status == 0)
+		status = build.compile.verdict == VERDICT_SKIPPED
+				 ? syntax_or_fail(caller, program, role, &build.files, err)
+				 : keep_build(&build, program->language, writer, built, err);
 	build_free(&build);
 	return status;
 }

@@ -1,5 +1,6 @@
 #include "engine/problems/compile.h"
 
+#include "engine/stage/loop.h"
 #include "lib/units.h"
 
 #define KEPT_OUTPUT_BYTES (16 * KIB)
@@ -42,4 +43,25 @@ int compile_or_fail(struct caller *caller, const struct program *program, const 
 	if (build_program(caller, program, &output, NULL, build, err) < 0)
 		return fail_context(err, "%s", role);
 	return build_succeeded(build) ? 0 : fail_build(&build->compile, role, err);
+}
+
+int syntax_or_fail(struct caller *caller, const struct program *program, const char *role,
+		   const struct file_set *files, struct error *err)
+{
+	if (!program->language->syntax_check.count || program->commands[STAGE_RUN].count)
+		return 0;
+	struct program entry = *program;
+	entry.files.count = 1; /* the others may never be loaded */
+	struct stage stage = { .program = &entry,
+			       .kind = STAGE_COMPILE,
+			       .command = program->language->syntax_check,
+			       .file_sets = { files },
+			       .output = { .keep_bytes = KEPT_OUTPUT_BYTES,
+					   .stop_bytes = caller->settings->max_stream_bytes } };
+	struct stage_result result = STAGE_SKIPPED;
+	int status = stage_run(caller, &stage, &result, err);
+	if (status == 0 && result.verdict == VERDICT_COMPILE_ERROR && !result.limit_met)
+		status = fail_build(&result, role, err);
+	stage_result_free(&result);
+	return status;
 }

@@ -7,3 +7,7 @@
  * quotes the compiler. Call build_free afterwards, even if this fails. */
 [[nodiscard]] int compile_or_fail(struct caller *caller, const struct program *program,
 				  const char *role, struct build *build, struct error *err);
+/* The same for one that is not compiled, with its `files`. As a checker, a script with a syntax
+ * error would exit with 1, and so reject every submission. */
+[[nodiscard]] int syntax_or_fail(struct caller *caller, const struct program *program,
+				 const char *role, const struct file_set *files, struct error *err);

@@ -93,11 +93,16 @@ int problem_file_open(struct problem_file *file, int fd, struct error *err)
 	return sizes_add_up(header, file->size) ? 0 : damaged(err, "its length");
 }
 
+static const char *section_name(enum problem_section section)
+{
+	if (section == SECTION_TABLE)
+		return "the table";
+	return section == SECTION_DESCRIPTION ? "the description" : "the summary";
+}
+
 static int read_section(const struct problem_file *file, enum problem_section section,
 			struct buffer *out, struct error *err)
 {
-	static const char *const names[SECTION_COUNT] = { "the table", "the description",
-							  "the summary" };
 	const struct problem_header *header = &file->header;
 	int64_t offset = (int64_t)sizeof *header + header->files_bytes;
 	for (enum problem_section before = 0; before < section; before++)
@@ -111,7 +116,7 @@ static int read_section(const struct problem_file *file, enum problem_section se
 	buffer_commit(out, size);
 	return has_digest(buffer_bytes(out), header->sections[section].digest)
 		       ? 0
-		       : damaged(err, names[section]);
+		       : damaged(err, section_name(section));
 }
 
 int problem_file_read(const struct problem_file *file, enum problem_section section,

@@ -97,7 +97,8 @@ static void trim(struct problem_cache *cache, int64_t idle_us)
 	for (struct cached_problem **link = &cache->first, *problem; (problem = *link);) {
 		struct stat status;
 		bytes += problem->file.header.sections[SECTION_DESCRIPTION].bytes;
-		bool fits = !count++ || (count <= MAX_CACHED && bytes <= MAX_CACHED_BYTES);
+		count++;
+		bool fits = count == 1 || (count <= MAX_CACHED && bytes <= MAX_CACHED_BYTES);
 		if (fits && now_us() - problem->used_us < idle_us &&
 		    fstat(problem->file.fd, &status) == 0 && status.st_nlink) {
 			link = &problem->next;

@@ -68,6 +68,12 @@ static int mark_samples(json_object *draft, json_object *body, struct error *err
 	return 0;
 }
 
+/* A request's checker has a language by now, but a problem's must find one at any later time. */
+static void copy_version(json_object *program, json_object *asked)
+{
+	json_add_text(program, "version", json_text_at(asked, "version", NULL));
+}
+
 /* Whoever wrote one of these in the body meant it, though it is the query's name. */
 static int take_limit_option(json_object *body, const char *name, int64_t in_query,
 			     struct problem_options *options, struct error *err)
@@ -107,6 +113,9 @@ static int make_draft(struct http *http, const struct problem_fields *fields,
 	json_add_text(*draft, "origin", "json");
 	json_add_text(*draft, "title", fields->title);
 	json_add_texts(*draft, "languages", fields->languages);
+	copy_version(json_object_array_get_idx(json_at(*draft, "checkers"), 0),
+		     json_at(body, "checker"));
+	copy_version(json_at(*draft, "interactor"), json_at(body, "interactor"));
 	add_limits(*draft, body, fields);
 	warn_of_others(*draft, body);
 	options->stop_on_failure |= fields->job.judging.stop_on_failure;

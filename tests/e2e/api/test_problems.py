@@ -111,6 +111,7 @@ def test_the_content_decides_and_not_its_type(site, name, body):
         ("", {**SUM_JSON, "shared_with": ["nobody"]}, "nobody"),
         ("", {**SUM_JSON, "checker": program("cobol-9", "")}, "cobol-9"),
         ("", {**SUM_JSON, "checker": program("c", "int main() { return no_such_name; }")}, "no_such_name"),
+        ("", {**SUM_JSON, "checker": program("bash", "if then")}, "did not compile: "),
         ("?time_limit=2000", zipped(SUM), "max_problem_timeout_ms"),
         ("?time_limit=soon", zipped(SUM), "time_limit: takes seconds"),
         ("?memory_limit=262144", zipped(SUM), "max_problem_memory_kb"),
@@ -161,6 +162,13 @@ def test_json_is_judged_as_the_same_fields_are_inline(site, name):
     stored, inline = judge(site, name, source), site.execute("bash", source, **fields)
     assert (stored["score"], stored["groups"]) == (55, inline["groups"])
     assert [test["verdict"] for test in stored["tests"]] == ["ok", "ok", "wrong_answer", "skipped"]
+
+
+def test_a_checker_keeps_its_version_and_its_variables(site, name):
+    checker = {**program("bash", '[ "$WORD" = yes ]'), "version": ">=5", "env": {"WORD": "yes"}}
+    store(site, name, {"tests": [{}], "checker": checker})
+    (path,) = (site.home / "problems").glob(f"*+{name}")
+    assert judge(site, name, "true")["verdict"] == "ok" and b'"version":">=5"' in path.read_bytes()
 
 
 def test_a_description_has_samples_and_groups(site, name):

@@ -6,8 +6,8 @@ resource limits. Everything is in network namespaces of its own, which the test 
 
 import copy
 import ctypes
-import http.client
 import hashlib
+import http.client
 import itertools
 import json
 import os
