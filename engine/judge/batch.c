@@ -121,10 +121,10 @@ static int produce_output(struct test_run *current, struct test_stage run,
 			  struct comparer *comparer, struct error *err)
 {
 	const struct judging *judging = current->plan->judging;
+	if (!judging->output_only && give_input(current, &run, err) < 0)
+		return -1;
 	if (judging->output_only)
 		take_submitted(current, run.stage.program);
-	else if (give_input(current, &run, err) < 0)
-		return -1;
 	else if (!judging->output_file)
 		return run_to_stdout(current, &run, comparer, err);
 	else if (run_to_file(current, run, err) < 0)

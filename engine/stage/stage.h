@@ -25,7 +25,6 @@ struct output_rules {
 
 struct stage {
 	const struct program *program;
-	enum stage_kind kind; /* which of the program's commands and limits */
 	struct strings command; /* if not empty, runs in place of the language's */
 	struct strings args;
 	struct strings fetch; /* names or globs, as in struct job_file */
@@ -40,11 +39,12 @@ struct stage {
 		size_t count;
 		bool are_streams;
 	} pipes;
+	enum stage_kind kind; /* which of the program's commands and limits */
 	/* A live stage's stdin stays open after `input`, and goes on with what `live_input` gives,
 	 * unless that is -1. Its output is unbuffered where the language allows, and it counts as a
 	 * session. */
-	bool live;
 	int live_input;
+	bool live;
 	bool unbuffered; /* as a live stage is */
 	bool is_fed; /* stdin stays open after `input`, for stage_feed */
 	bool takes_turn, is_rerun; /* see struct demand */

@@ -7,7 +7,7 @@
 #define BROKEN VERDICT_CHECKER_ERROR
 
 /* On a test of 10 points. */
-struct example {
+struct example { /* NOLINT(*.Padding): its rows read in this order */
 	int code;
 	const char *text;
 	enum verdict verdict;

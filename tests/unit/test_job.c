@@ -9,6 +9,10 @@
 	"'files':[{'name':'main.sh','content':" content ",'executable':true}]," \
 	"'compile_args':['-O'],'env':['A=b'],'compile':" LIMITS(6) ",'run':" LIMITS(7) "}"
 
+#define GROUP(name, aggregation, needs)                              \
+	"{'name':'" name "','score':2.5,'aggregation':'" aggregation \
+	"','stop_on_reject':true,'depends_on':[" needs "]}"
+
 /* Later releases must go on reading this. */
 static const char format_1[] = "{'format':1,'program':" PROGRAM(
 	"'\\u00e9\\u0000'") ","
@@ -77,6 +81,11 @@ TEST(the_later_fields_are_optional_and_are_kept)
 		{ "program.shares_compile_errors", "[true]" },
 		{ "joined", "[true]" },
 		{ "judging.checks_syntax", "[true]" },
+		{ "judging.checker.convention", "['testlib']" },
+		{ "judging.checker.points", "['percent']" },
+		{ "judging.groups", "[[" GROUP("", "sum", "") "," GROUP("a", "min", "2") "," GROUP(
+					    "b", "sum", "") "]]" },
+		{ "judging.tests", "[[{'files':[],'group':1,'score':2.5,'capped':true}]]" },
 		{ "compile_output",
 		  "[{'keep_bytes':13,'stop_bytes':14,'merged':false,'joined':true}]" },
 	};
@@ -100,6 +109,9 @@ TEST(the_later_fields_are_optional_and_are_kept)
 	assert_true(job.program.shares_compile_errors && job.output.joined &&
 		    job.judging.checks_syntax);
 	assert_int_equal(job_compile_output(&job)->stop_bytes, 14);
+	assert_true(job.judging.checkers->points == POINTS_PERCENT &&
+		    job.judging.tests->group == 1);
+	assert_int_equal(job.judging.groups[1].depends_on.items[0], 2);
 	auto_json json_object *written = job_to_json(&job, &err);
 	assert_true(json_object_equal(written, json));
 }
@@ -160,6 +172,7 @@ TEST(a_job_that_cannot_be_honoured_is_refused_by_its_cause)
 		{ "args", "[['a\\u0000b']]", "damaged", ERROR_INVALID },
 		{ "judging.compare.mode", "['near']", "mode", ERROR_INVALID },
 		{ "judging.tests", "[[7]]", "damaged", ERROR_INVALID },
+		{ "judging.groups", "[[" GROUP("", "sum", "1") "]]", "damaged", ERROR_INVALID },
 		{ "judging", "[null]", "judging", ERROR_INVALID },
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {

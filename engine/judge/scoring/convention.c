@@ -212,9 +212,10 @@ static struct checker_word read_hustoj([[maybe_unused]] const struct checker *ch
 static struct checker_word read_peg(const struct checker *checker, const struct checker_end *end)
 {
 	struct checker_word word = read_zero_or_one(checker, end);
-	double part = NAN, whole;
-	for (struct bytes output = end->output;
-	     output.size && word.verdict != VERDICT_CHECKER_ERROR; part = whole) {
+	struct bytes output = end->output;
+	double whole = NAN;
+	while (output.size && word.verdict != VERDICT_CHECKER_ERROR) {
+		double part = whole;
 		if (!read_score(bytes_trim(take_until(&output, '\n')), &whole))
 			whole = NAN;
 		if (whole > 0 && part > 0)

@@ -245,7 +245,8 @@ static void check_verdicts(const struct node *rule, const char *name)
 	node_texts(rule, name, &verdicts);
 	for (size_t i = 0; i < verdicts.count; i++) {
 		int verdict = 0;
-		while (verdict < VERDICT_COUNT && strcmp(verdict_names[verdict], verdicts.items[i]))
+		while (verdict < VERDICT_COUNT &&
+		       strcmp(verdict_names[verdict], verdicts.items[i]) != 0)
 			verdict++;
 		if (verdict == VERDICT_COUNT)
 			node_refuse(rule, "%s[%zu] is not a verdict", name, i);
