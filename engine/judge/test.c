@@ -35,7 +35,9 @@ static int run_pass(struct test_run *current, struct error *err)
 	close_fd(&current->output.holder);
 	current->output.file = (struct job_file){ 0 };
 	current->has_next_pass = false;
-	int status = !judging->interactor ? batch_run(current, &run, err)
+	bool is_alone = !judging->interactor ||
+			(judging->interactor->skips_last_pass && current->pass == judging->passes);
+	int status = is_alone ? batch_run(current, &run, err)
 		     : judging->interactor->convention == CONVENTION_CMS
 			     ? manager_run(current, &run, err)
 			     : interact(current, &run, err);

@@ -219,7 +219,8 @@ void read_checker(const struct node *node, bool interacts, struct checker *check
 {
 	static const char *const score_files[] = { "optional", "required", "ignored" };
 	node_allow(node, PROGRAM_FIELDS
-		   "convention paths points score_file accepts_partial processes fifos");
+		   "convention paths points score_file accepts_partial processes fifos "
+		   "skips_last_pass");
 	node_require(node, "convention");
 	checker->convention =
 		node_choice(node, "convention", convention_names, CONVENTION_COUNT, 0);
@@ -232,6 +233,9 @@ void read_checker(const struct node *node, bool interacts, struct checker *check
 	checker->processes = (int)processes;
 	node_flag(node, "accepts_partial", &checker->accepts_partial);
 	node_flag(node, "fifos", &checker->fifos);
+	node_flag(node, "skips_last_pass", &checker->skips_last_pass);
+	if (checker->skips_last_pass && (!interacts || checker->convention != CONVENTION_TESTLIB))
+		node_refuse(node, "skips_last_pass is for an interactor of the convention testlib");
 	if ((processes > 1 || checker->fifos) &&
 	    (!interacts || checker->convention != CONVENTION_CMS))
 		node_refuse(node,

@@ -55,30 +55,33 @@ static void read_stream(struct polygon *polygon, const char *attribute, const ch
 		json_add_text(polygon->draft->description, field, name);
 }
 
-/* Without a list of its runs, an interactor takes part in the first alone. */
-static bool interacts_in_every_run(json_object *interactor, int64_t count)
+/* How many runs the interactor takes part in, if those are the first; otherwise 0. */
+static int64_t count_interactive_runs(json_object *interactor)
 {
 	json_object *runs = xml_child(interactor, "runs"), *run;
 	int64_t listed = 0;
 	for (size_t i = 0; (run = xml_next(runs, "run", &i));)
 		if (strtoll(xml_text(run), NULL, 10) != ++listed)
-			return false;
-	return listed == count;
+			return 0;
+	return runs ? listed : interactor != NULL;
 }
 
 static int read_runs(struct polygon *polygon, struct error *err)
 {
+	json_object *description = polygon->draft->description;
 	int64_t count = 1;
 	if (yaml_get_integer(xml_attributes(polygon->judging), "run-count", 1, MAX_RUNS, &count,
 			     err) < 0)
 		return polygon_fail_at(polygon->judging, err);
 	if (count == 1)
 		return 0;
-	if (!interacts_in_every_run(xml_child(polygon->root, "assets/interactor"), count))
+	int64_t interactive = count_interactive_runs(xml_child(polygon->root, "assets/interactor"));
+	if (interactive != count && interactive != count - 1)
 		return fail_as(err, ERROR_UNSUPPORTED,
 			       "problem.xml: run-count is supported only with an interactor that "
-			       "takes part in every run");
-	json_add_int(polygon->draft->description, "passes", count);
+			       "takes part in each run before the last");
+	json_add_int(description, "passes", count);
+	json_add_bool(json_at(description, "interactor"), "skips_last_pass", interactive < count);
 	return 0;
 }
 
@@ -94,7 +97,7 @@ static int read_judging(struct polygon *polygon, struct error *err)
 	polygon->points_are_percent = !strcmp(xml_attribute(polygon->judging, percent, ""), "true");
 	read_stream(polygon, "input-file", "stdin", "input_file");
 	read_stream(polygon, "output-file", "stdout", "output_file");
-	return read_runs(polygon, err);
+	return polygon_read_judges(polygon, err) < 0 ? -1 : read_runs(polygon, err);
 }
 
 static int check_assets(struct polygon *polygon, struct error *err)
@@ -131,9 +134,8 @@ static int read_problem(struct polygon *polygon, struct error *err)
 				      "materials"));
 	read_title(polygon);
 	pass_over_the_rest(polygon->draft->package);
-	if (read_judging(polygon, err) < 0 || check_assets(polygon, err) < 0 ||
-	    polygon_read_judges(polygon, err) < 0 || polygon_read_testset(polygon, err) < 0 ||
-	    polygon_read_includes(polygon, err) < 0)
+	if (check_assets(polygon, err) < 0 || read_judging(polygon, err) < 0 ||
+	    polygon_read_testset(polygon, err) < 0 || polygon_read_includes(polygon, err) < 0)
 		return -1;
 	return polygon_read_solutions(polygon, err);
 }

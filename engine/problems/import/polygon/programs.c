@@ -77,12 +77,17 @@ static bool needs_resource(json_object *resource, const char *name, const char *
 			      name_ends_with(name, ".sty") || name_ends_with(name, ".ftl"));
 }
 
+static void add_text_file(json_object *program, const char *name, const char *text)
+{
+	json_object *file = json_add(draft_list(program, "files"), NULL, json_object_new_object());
+	json_add_text(file, "name", name);
+	json_add_text(file, "text", text);
+}
+
 /* A checker for testlib4j has no main method, and its framework reports on stdout. */
 static void add_java_starter(struct polygon *polygon, json_object *program, const char *name)
 {
-	json_object *file = json_add(draft_list(program, "files"), NULL, json_object_new_object());
-	json_add_text(file, "name", "StartChecker.java");
-	json_add_text(file, "text",
+	add_text_file(program, "StartChecker.java",
 		      arena_printf(polygon->draft->arena,
 				   "class StartChecker { public static void main(String[] a) {\n"
 				   "System.setOut(System.err);\n"
@@ -90,6 +95,27 @@ static void add_java_starter(struct polygon *polygon, json_object *program, cons
 				   "%.*s.class.getName(), a[0], a[1], a[2] }); } }\n",
 				   (int)strcspn(name, "."), name));
 	json_add_text(program, "entry", "StartChecker.java");
+}
+
+/* Polygon compiles on Windows, where a program may have these names for its own variables. Here
+ * the standard headers bring in POSIX's functions, so those are first declared under other names.
+ */
+static void free_posix_names(json_object *program, const struct buffer *source)
+{
+	auto_buffer struct buffer before = { 0 }, after = { 0 };
+	for (const char *const *name = NAMES("link", "pipe", "index", "nice", "pause", "alarm");
+	     *name; name++) {
+		if (!mentions(source, *name))
+			continue;
+		buffer_printf(&before, "#define %s posix_%s\n", *name, *name);
+		buffer_printf(&after, "#undef %s\n", *name);
+	}
+	if (!before.size)
+		return;
+	buffer_printf(&before, "#include <strings.h>\n#include <unistd.h>\n%s",
+		      buffer_text(&after));
+	add_text_file(program, "posix_names.h", buffer_text(&before));
+	json_add_text(draft_list(program, "compile_args"), NULL, "-includeposix_names.h");
 }
 
 static int complete_program(struct polygon *polygon, json_object *program,
@@ -113,6 +139,8 @@ static int complete_program(struct polygon *polygon, json_object *program,
 	if (strcmp(asset, "checker") == 0 && name_ends_with(file->name, ".java") &&
 	    mentions(&source, "ru.ifmo.testlib"))
 		add_java_starter(polygon, program, file->name);
+	if (language_is_source(language, "a.cpp"))
+		free_posix_names(program, &source);
 	if (name_is_among(asset, NAMES("checker", "interactor")))
 		polygon->may_give_points |= mentions(&source, "quitp") ||
 					    mentions(&source, "_pc(") ||
