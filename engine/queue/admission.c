@@ -15,9 +15,13 @@
 #include "lib/units.h"
 
 #define WAKE_US (100 * US_PER_MS)
+#define RESERVE_PAUSE_MS 20
 #define MINUTE_US (60 * US_PER_S)
-/* When tickets run short, a key that holds this many gets no more, so that others still do. */
+/* When tickets run short, a key that holds this many gets no more, so that others still do. Its
+ * stored jobs count apart, or the requests that wait for them could keep them from running. */
 #define FAIR_TICKETS 4
+
+_Static_assert(MAX_STORED_TICKETS <= MAX_TICKETS / 4, "requests need the rest");
 
 struct admission {
 	struct queue *queue;
@@ -173,7 +177,7 @@ int admission_await_rate(struct admission *admission, const char *key, int64_t r
 }
 
 static int check_room(const struct admission *admission, int key, int64_t queue_depth,
-		      struct error *err)
+		      bool is_stored, struct error *err)
 {
 	const struct queue *queue = admission->queue;
 	int64_t used = 0, own = 0, queued = 0, free_cpus = admission->settings->max_running,
@@ -184,7 +188,7 @@ static int check_room(const struct admission *admission, int key, int64_t queue_
 		if (ticket->state == TICKET_FREE)
 			continue;
 		used++;
-		own += ticket->key == key;
+		own += ticket->key == key && ticket->is_stored == is_stored;
 		is_working |=
 			ticket->key == key && (ticket->queued || ticket->state != TICKET_IDLE);
 		queued += ticket->key == key && !ticket->is_stored &&
@@ -206,18 +210,20 @@ static int check_room(const struct admission *admission, int key, int64_t queue_
 	return 0;
 }
 
-struct ticket *ticket_open(struct admission *admission, const char *key, int64_t concurrency,
-			   int64_t queue_depth, struct error *err)
+/* The caller has the lock. */
+static struct ticket *open_ticket(struct admission *admission, const char *key, int64_t concurrency,
+				  int64_t queue_depth, bool is_stored, struct error *err)
 {
-	auto_unlock struct queue *queue = lock(admission);
+	struct queue *queue = admission->queue;
 	int key_index = queue_find_key(queue, key);
-	if (check_room(admission, key_index, queue_depth, err) < 0)
+	if (check_room(admission, key_index, queue_depth, is_stored, err) < 0)
 		return NULL;
 	struct ticket *ticket = queue->tickets;
 	while (ticket->state != TICKET_FREE)
 		ticket++;
 	queue->ticket_count = (int)greatest(queue->ticket_count, ticket - queue->tickets + 1);
 	*ticket = (struct ticket){ .key = key_index,
+				   .is_stored = is_stored,
 				   .queued = queue_depth != TICKET_NOT_QUEUED,
 				   .order = ++queue->last_order,
 				   .concurrency = concurrency };
@@ -228,6 +234,24 @@ struct ticket *ticket_open(struct admission *admission, const char *key, int64_t
 		return NULL;
 	}
 	ticket->state = TICKET_IDLE;
+	return ticket;
+}
+
+struct ticket *ticket_open(struct admission *admission, const char *key, int64_t concurrency,
+			   int64_t queue_depth, struct error *err)
+{
+	auto_unlock struct queue *queue = lock(admission);
+	return open_ticket(admission, key, concurrency, queue_depth, false, err);
+}
+
+struct ticket *ticket_open_stored(struct admission *admission, const char *key, int64_t concurrency,
+				  bool is_low_priority, struct error *err)
+{
+	auto_unlock struct queue *queue = lock(admission);
+	struct ticket *ticket =
+		open_ticket(admission, key, concurrency, TICKET_NOT_QUEUED, true, err);
+	if (ticket)
+		ticket->is_low_priority = is_low_priority;
 	return ticket;
 }
 
@@ -254,13 +278,6 @@ int ticket_count_connection(struct admission *admission, struct ticket *ticket, 
 			       "this key may have %" PRId64 " requests open at once", most);
 	ticket->is_connection = true;
 	return 0;
-}
-
-void ticket_set_stored(struct admission *admission, struct ticket *ticket, bool is_low_priority)
-{
-	auto_unlock struct queue *queue = lock(admission);
-	ticket->is_stored = true;
-	ticket->is_low_priority = is_low_priority;
 }
 
 int64_t admission_count_stored(struct admission *admission, const char *key, bool with_low_priority)
@@ -309,28 +326,16 @@ int check_not_cancelled(int cancel_fd, int timeout_ms, struct error *err)
 	return 0;
 }
 
-/* A key may hold its largest body, and half of what that and the other keys leave. So no flood uses
- * the budget up, and under a small budget a large body and small ones do not shut each other out.
- */
 static bool try_reserve(struct admission *admission, struct ticket *ticket, int64_t bytes)
 {
 	auto_unlock struct queue *queue = lock(admission);
-	int64_t own = bytes, largest = bytes, left = admission->settings->body_budget_mb * MIB;
-	for (const struct ticket *each = queue->tickets;
-	     each < queue->tickets + queue->ticket_count; each++) {
-		if (each->state == TICKET_FREE || each == ticket)
-			continue;
-		if (each->key != ticket->key) {
-			left -= each->body_bytes;
-			continue;
-		}
-		own += each->body_bytes;
-		largest = greatest(largest, each->body_bytes);
-	}
-	if (2 * (own - largest) > left - largest)
-		return false;
-	ticket->body_bytes = bytes;
-	return true;
+	int64_t budget_bytes = admission->settings->body_budget_mb * MIB;
+	/* Other keys may have shrunk the key's share since, but to give back needs no room. */
+	bool gives_back = bytes <= ticket->body_bytes;
+	bool fits = gives_back || connections_fit_body(queue, ticket, bytes, budget_bytes);
+	ticket->body_bytes = fits ? bytes : ticket->body_bytes;
+	ticket->wanted_bytes = fits ? 0 : bytes;
+	return fits;
 }
 
 int ticket_reserve(struct admission *admission, struct ticket *ticket, int64_t bytes, int cancel_fd,
@@ -344,9 +349,20 @@ int ticket_reserve(struct admission *admission, struct ticket *ticket, int64_t b
 	while (!try_reserve(admission, ticket, bytes)) {
 		if (now_us() > deadline_us)
 			return fail_as(err, ERROR_BUSY, "the server holds too many request bodies");
-		if (check_not_cancelled(cancel_fd, 20, err) < 0)
+		if (check_not_cancelled(cancel_fd, RESERVE_PAUSE_MS, err) < 0)
 			return -1;
 	}
+	return 0;
+}
+
+int ticket_reserve_stored(struct admission *admission, struct ticket *ticket, int64_t bytes,
+			  int cancel_fd, struct error *err)
+{
+	/* One that needed nearly all of it would wait for a moment when nobody else had any. */
+	bytes = least(bytes, admission->settings->body_budget_mb * MIB / 4);
+	while (!try_reserve(admission, ticket, bytes))
+		if (check_not_cancelled(cancel_fd, RESERVE_PAUSE_MS, err) < 0)
+			return -1;
 	return 0;
 }
 

@@ -28,8 +28,11 @@ int64_t admission_count_request(struct admission *admission, const char *key, in
 /* Counts a ticket as one of its key's connections. ERROR_BUSY if it has `most` already. */
 [[nodiscard]] int ticket_count_connection(struct admission *admission, struct ticket *ticket,
 					  int64_t most, struct error *err);
-/* Marks a ticket as a stored job's. With low priority, its stages start after the key's others. */
-void ticket_set_stored(struct admission *admission, struct ticket *ticket, bool is_low_priority);
+/* The pool's workers open no more than this together, which leaves the rest for requests. */
+#define MAX_STORED_TICKETS 1024
+/* A ticket for a stored job. With low priority, its stages start after the key's others. */
+struct ticket *ticket_open_stored(struct admission *admission, const char *key, int64_t concurrency,
+				  bool is_low_priority, struct error *err);
 /* How many of a key's stored jobs run or sleep in a box. */
 int64_t admission_count_stored(struct admission *admission, const char *key,
 			       bool with_low_priority);
@@ -55,10 +58,12 @@ void ticket_close(struct admission *admission, struct ticket *ticket);
 /* Requests over their key's rate go on in the order in which they came. */
 [[nodiscard]] int admission_await_rate(struct admission *admission, const char *key, int64_t rate,
 				       int cancel_fd, struct error *err);
-/* Raises the ticket's share of the budget for bodies to `bytes`. ERROR_BUSY if that takes too long.
- */
+/* Sets the ticket's share of the budget for bodies. ERROR_BUSY if raising it takes too long. */
 [[nodiscard]] int ticket_reserve(struct admission *admission, struct ticket *ticket, int64_t bytes,
 				 int cancel_fd, struct error *err);
+/* The same for a stored job, which waits for as long as it takes. */
+[[nodiscard]] int ticket_reserve_stored(struct admission *admission, struct ticket *ticket,
+					int64_t bytes, int cancel_fd, struct error *err);
 [[nodiscard]] int ticket_start(struct admission *admission, struct ticket *ticket,
 			       const struct demand *demand, int cancel_fd, struct error *err);
 

@@ -33,6 +33,7 @@ struct ticket {
 	bool queued; /* counts against the key's queue_depth */
 	uint64_t order;
 	int64_t concurrency, body_bytes;
+	int64_t wanted_bytes; /* of the budget for bodies, while it waits for them */
 	/* The rest is about the present stage. */
 	struct demand demand;
 	struct usage used;

@@ -19,18 +19,15 @@ struct finishing {
 static int enter_queue(const struct attempt *attempt, struct caller *caller, struct error *err)
 {
 	struct admission *admission = attempt->engine->admission;
-	int64_t bytes = least(attempt->claim.job.request_bytes,
-			      attempt->engine->settings->body_budget_mb * MIB);
-	while (!(caller->ticket = ticket_open(admission, caller->key, caller->settings->concurrency,
-					      TICKET_NOT_QUEUED, err)))
+	const struct stored_job *job = &attempt->claim.job;
+	while (!(caller->ticket =
+			 ticket_open_stored(admission, caller->key, caller->settings->concurrency,
+					    job->is_low_priority, err)))
 		if (check_not_cancelled(caller->cancel_fd, QUEUE_PAUSE_MS, err) < 0)
 			return -1;
 	caller->request = caller->ticket;
-	ticket_set_stored(admission, caller->ticket, attempt->claim.job.is_low_priority);
-	while (ticket_reserve(admission, caller->ticket, bytes, caller->cancel_fd, err) < 0)
-		if (err->kind != ERROR_BUSY)
-			return -1;
-	return 0;
+	return ticket_reserve_stored(admission, caller->ticket, job->request_bytes,
+				     caller->cancel_fd, err);
 }
 
 static int read_request(const struct attempt *attempt, json_object **request, struct error *err)

@@ -59,9 +59,10 @@ static int find_next(struct sql *sql, const struct claim_search *search, int64_t
 }
 
 /* Jobs of low priority do not stand in the way of the others. */
-static int is_turn_near(struct sql *sql, const struct engine *engine, int64_t owner,
+static int is_turn_near(struct sql *sql, const struct claim_search *search, int64_t owner,
 			const struct claim *claim, struct error *err)
 {
+	const struct engine *engine = search->engine;
 	bool with_low = claim->job.is_low_priority;
 	int64_t claimed = 0;
 	if (sql_get(sql, &claimed, err,
@@ -69,7 +70,8 @@ static int is_turn_near(struct sql *sql, const struct engine *engine, int64_t ow
 		    "WHERE owner = ? AND worker <> 0 AND priority <= ?",
 		    SQL_INT(owner), SQL_INT(with_low)) < 0)
 		return -1;
-	int64_t ahead = AHEAD_FOR_EACH_CPU * engine->settings->max_running;
+	int64_t cpus = search->count < search->crowded_at ? engine->settings->max_running : 1;
+	int64_t ahead = AHEAD_FOR_EACH_CPU * cpus;
 	return claimed < ahead ||
 	       claimed - admission_count_stored(engine->admission, claim->key->name, with_low) <
 		       ahead;
@@ -87,7 +89,7 @@ static int claim_for_key(struct sql *sql, struct claim_search *search, int64_t o
 		if (status <= 0)
 			return status;
 		bool has_room = part > 0 && search->count < search->most;
-		status = has_room ? is_turn_near(sql, search->engine, owner, &claim, err) : 0;
+		status = has_room ? is_turn_near(sql, search, owner, &claim, err) : 0;
 		search->has_backlog |= status == 0;
 		if (status <= 0)
 			return status;
@@ -118,13 +120,14 @@ int claims_take(struct sql *sql, struct claim_search *search, struct error *err)
 		"count(*) FROM jobs INDEXED BY jobs_claimed WHERE jobs.owner = owners.owner AND "
 		"worker <> 0), random()");
 	int more;
-	while ((more = sql_next(owners, err)) > 0) {
+	while ((more = sql_next(owners, err)) > 0 && search->count < search->most) {
 		const struct key *key = keys_find(search->keys, sql_text(owners, 1));
 		if (may_run(search->engine, key, sqlite3_column_int64(owners, 2)) &&
 		    claim_for_key(sql, search, sqlite3_column_int64(owners, 0), key, err) < 0)
 			return -1;
 	}
-	return more;
+	search->has_backlog |= more > 0;
+	return more < 0 ? -1 : 0;
 }
 
 int claim_is_held(struct sql *sql, const struct claimant *claimant, int64_t number,

@@ -32,6 +32,8 @@ struct claim_search {
 	bool may_be_last_attempt;
 	struct claim *claims; /* room for `most` */
 	size_t most;
+	/* Past this many, a key gets only a few ahead, so that the last room serves many keys. */
+	size_t crowded_at;
 	size_t count;
 	bool has_backlog; /* some job waits only for the queue to move */
 };

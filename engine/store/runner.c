@@ -9,7 +9,7 @@
 #include "lib/thread.h"
 #include "lib/units.h"
 
-#define MAX_RUNS 512
+#define MAX_RUNS 512 /* in one worker */
 #define MAX_CLAIMS_AT_ONCE 64
 /* No signal tells of a job that starts or falls asleep. */
 #define BUSY_PAUSE_US (25 * US_PER_MS)
@@ -149,6 +149,9 @@ static void plan_round(struct stored_runner *runner, const struct key_list *keys
 		round->marks |= run->mark == MARK_WRITING;
 	}
 	runner->marked_us = may_mark ? now_us() : runner->marked_us;
+	int64_t most_runs =
+		least(MAX_STORED_TICKETS / runner->engine->settings->processes, MAX_RUNS);
+	int64_t room = may_claim(runner) ? most_runs - runner->run_count : 0;
 	round->wanted = (struct claim_search){
 		.claimant = &runner->claimant,
 		.engine = runner->engine,
@@ -156,8 +159,8 @@ static void plan_round(struct stored_runner *runner, const struct key_list *keys
 		.dialects = runner->dialects,
 		.may_be_last_attempt = !has_last_attempt,
 		.claims = round->claims,
-		.most = may_claim(runner) ? least(MAX_RUNS - runner->run_count, MAX_CLAIMS_AT_ONCE)
-					  : 0,
+		.most = (size_t)least(room, MAX_CLAIMS_AT_ONCE),
+		.crowded_at = (size_t)greatest(room - most_runs / 2, 0),
 	};
 }
 

@@ -27,15 +27,10 @@ static int run_repeatedly(struct caller *caller, const struct judge0_submission 
 	}
 }
 
-/* Sets the job's share of the budget for bodies, however long that takes. */
 static int reserve(const struct caller *caller, int64_t bytes, struct error *err)
 {
-	bytes = least(bytes, caller->settings->body_budget_mb * MIB);
-	while (ticket_reserve(caller->engine->admission, caller->ticket, bytes, caller->cancel_fd,
-			      err) < 0)
-		if (err->kind != ERROR_BUSY)
-			return -1;
-	return 0;
+	return ticket_reserve_stored(caller->engine->admission, caller->ticket, bytes,
+				     caller->cancel_fd, err);
 }
 
 /* What a zip unpacks to counts as a part of the request. The job gives up its share before it waits

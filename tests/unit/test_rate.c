@@ -1,4 +1,4 @@
-/* Requests that wait for their key's rate. */
+/* Requests that wait for their key's rate, for a ticket, or for room for their body. */
 #include "tests/unit/check.h"
 
 #include <fcntl.h>
@@ -69,10 +69,48 @@ TEST(a_waiting_request_keeps_its_turn_until_it_leaves)
 	admission_close(admission);
 }
 
+TEST(requests_that_wait_for_a_stored_job_leave_it_a_ticket)
+{
+	static struct ticket *waiting[4096];
+	struct settings settings = { 0 };
+	struct admission *admission = open_alone(&settings);
+	struct error err;
+	size_t count = 0;
+	while ((waiting[count] = ticket_open(admission, "key", 1, TICKET_NOT_QUEUED, &err)))
+		count++;
+	struct ticket *job = ticket_open_stored(admission, "key", 1, false, &err);
+	assert_non_null(job);
+	ticket_close(admission, job);
+	while (count)
+		ticket_close(admission, waiting[--count]);
+	admission_close(admission);
+}
+
+TEST(a_key_that_is_over_its_share_of_bodies_can_give_some_back)
+{
+	struct settings settings = { .body_budget_mb = 10 };
+	struct admission *admission = open_alone(&settings);
+	struct ticket *tickets[6];
+	struct error err;
+	for (size_t i = 0; i < COUNT_OF(tickets); i++) {
+		tickets[i] =
+			ticket_open(admission, i ? "key" : "other", 1, TICKET_NOT_QUEUED, &err);
+		assert_int_equal(ticket_reserve(admission, tickets[i], i ? MIB : 0, -1, &err), 0);
+	}
+	assert_int_equal(ticket_reserve(admission, tickets[0], 5 * MIB, -1, &err), 0);
+	assert_int_equal(ticket_reserve(admission, tickets[1], 0, -1, &err), 0);
+	assert_int_equal(ticket_reserve(admission, tickets[1], 1, -1, &err), -1);
+	for (size_t i = 0; i < COUNT_OF(tickets); i++)
+		ticket_close(admission, tickets[i]);
+	admission_close(admission);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_waiting_request_keeps_its_turn_until_it_leaves),
+		cmocka_unit_test(requests_that_wait_for_a_stored_job_leave_it_a_ticket),
+		cmocka_unit_test(a_key_that_is_over_its_share_of_bodies_can_give_some_back),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -251,6 +251,8 @@ GUARDS = {
               CLAIMS, "ended_bytes < key->settings.max_stored_mb * MIB &&", ""),
         guard("the quota of stored jobs", "test_usage.py::test_stored_jobs_wait_for_the_quota_across_a_restart",
               CLAIMS, "&ignored) == 0", "&ignored) <= 0"),
+        guard("stored jobs' share of bodies", stored("large_waiting_jobs_leave_room_for_requests_and_keep_their_order"),
+              "engine/queue/connections.c", "(!ticket->is_stored ||", "(true ||"),
         guard("the sync", recovery("a_power_cut_loses_no_job_and_changes_no_result"),
               "engine/store/store.c", "synchronous = FULL", "synchronous = NORMAL"),
         guard("the reserve", recovery("a_disk_that_another_fills_harms_no_accepted_job"),
