@@ -2,6 +2,7 @@
 
 #include "engine/store/rows.h"
 
+#define VISIT_PAGE_JOBS 500
 #define IN_SCOPE " FROM jobs WHERE owner = " OWNER_OF_KEY " AND dialect = ?3"
 #define SQL_SCOPE(scope) SQL_KEY((scope)->key), SQL_TEXT((scope)->dialect->name)
 /* The index has each state's jobs in order, and SQLite merges the four without sorting. */
@@ -13,8 +14,6 @@ struct listing {
 	const struct job_scope *scope;
 	struct job_page *page;
 	int64_t *counts;
-	void (*visit)(void *context, const struct stored_job *job);
-	void *context;
 };
 
 static int read_page(struct sql *sql, void *context, struct error *err)
@@ -61,25 +60,25 @@ int jobs_count(const struct job_scope *scope, int64_t counts[JOB_STATE_COUNT], s
 			  err);
 }
 
-static int visit_rows(struct sql *sql, void *context, struct error *err)
-{
-	const struct listing *listing = context;
-	auto_rows sqlite3_stmt *rows =
-		sql_query(sql, err, "SELECT " JOB_COLUMNS IN_SCOPE, SQL_SCOPE(listing->scope));
-	int more;
-	for (struct stored_job job; (more = sql_next(rows, err)) > 0;) {
-		row_read_job(rows, &job);
-		listing->visit(listing->context, &job);
-	}
-	return more;
-}
-
+/* A page at a time, since one long read would keep the journal from starting afresh. */
 int jobs_visit(const struct job_scope *scope,
 	       void (*visit)(void *context, const struct stored_job *job), void *context,
 	       struct error *err)
 {
-	return store_scan(scope->store, visit_rows,
-			  &(struct listing){ scope, .visit = visit, .context = context }, err);
+	auto_arena struct arena arena = { 0 };
+	struct job_page page = { .state = -1, .before = INT64_MAX, .limit = VISIT_PAGE_JOBS };
+	if (!(page.jobs = arena_array(&arena, VISIT_PAGE_JOBS, sizeof *page.jobs)))
+		return fail_memory(err);
+	do {
+		if (store_scan(scope->store, read_page, &(struct listing){ scope, .page = &page },
+			       err) < 0)
+			return -1;
+		for (size_t i = 0; i < page.count; i++) {
+			visit(context, &page.jobs[i]);
+			page.before = page.jobs[i].number;
+		}
+	} while (page.count == VISIT_PAGE_JOBS);
+	return 0;
 }
 
 struct totalling {

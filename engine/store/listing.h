@@ -16,7 +16,7 @@ struct job_page {
 			    struct error *err);
 [[nodiscard]] int jobs_count(const struct job_scope *scope, int64_t counts[JOB_STATE_COUNT],
 			     struct error *err);
-/* Shows `visit` every job of the scope, in no order. */
+/* Shows `visit` every job of the scope, newest first. */
 [[nodiscard]] int jobs_visit(const struct job_scope *scope,
 			     void (*visit)(void *context, const struct stored_job *job),
 			     void *context, struct error *err);

@@ -3,14 +3,18 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "engine/store/reserve.h"
 #include "engine/store/schema.h"
 #include "lib/scope.h"
+#include "lib/units.h"
 
 #define READERS 4
 /* Our own writers take turns by a lock of their own, so this is for other programs. */
 #define BUSY_TIMEOUT_MS 5000
+#define LONG_JOURNAL_BYTES (32 * MIB)
+#define READERS_PATIENCE_US US_PER_S
 
 struct write {
 	enum write_kind kind;
@@ -200,11 +204,15 @@ static int commit(struct store *store, struct write *first, const struct write *
 	return -1;
 }
 
-/* A write that did not fit has left the journal as long as it got. */
-static void shrink_journal(struct sql *sql)
+/* SQLite's own way to wait would be for one reader's slot, which the next reader may take. */
+static void shrink_journal(struct sql *sql, int64_t patience_us)
 {
+	int64_t deadline_us = now_us() + patience_us;
 	sqlite3_busy_timeout(sql->db, 0);
-	sqlite3_wal_checkpoint_v2(sql->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+	while (sqlite3_wal_checkpoint_v2(sql->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) ==
+		       SQLITE_BUSY &&
+	       now_us() < deadline_us)
+		usleep(US_PER_MS);
 	sqlite3_busy_timeout(sql->db, BUSY_TIMEOUT_MS);
 }
 
@@ -216,8 +224,41 @@ static int commit_alone(struct store *store, struct write *write, struct error *
 		return -1;
 	if (write->kind != WRITE_ADMIT)
 		reserve_release(store->dir);
-	shrink_journal(&store->writer);
+	/* The write that did not fit has left the journal as long as it got. */
+	shrink_journal(&store->writer, 0);
 	return commit(store, write, write, err);
+}
+
+static void fail_writes(struct write *first, const struct write *last, const struct error *err)
+{
+	for (struct write *write = first; write; write = write == last ? NULL : write->next) {
+		*write->err = *err;
+		write->status = -1;
+	}
+}
+
+static void commit_each(struct store *store, struct write *first, const struct write *last)
+{
+	struct error err;
+	if (first != last && commit(store, first, last, &err) == 0)
+		return;
+	/* Each may try alone, unless all would only wait for another program in turn. */
+	bool is_hopeless = first != last && err.kind == ERROR_UNAVAILABLE;
+	for (struct write *write = first; write; write = write == last ? NULL : write->next) {
+		if (!is_hopeless && commit_alone(store, write, &err) == 0)
+			continue;
+		*write->err = err;
+		write->status = fail_context(write->err, "write to the store");
+	}
+}
+
+/* In whole units of LONG_JOURNAL_BYTES. */
+static int64_t journal_length(const struct store *store)
+{
+	struct stat status;
+	return fstatat(store->dir, STORE_FILE "-wal", &status, 0) < 0
+		       ? 0
+		       : status.st_size / LONG_JOURNAL_BYTES;
 }
 
 static void commit_batch(struct store *store, struct write *first, const struct write *last)
@@ -225,16 +266,16 @@ static void commit_batch(struct store *store, struct write *first, const struct 
 	struct error err;
 	auto_close int turn =
 		ensure_open(store, &store->writer, &err) < 0 ? -1 : take_turn(store, &err);
-	if (turn >= 0 && first != last && commit(store, first, last, &err) == 0)
+	if (turn < 0) {
+		fail_writes(first, last, &err);
 		return;
-	/* Each may try alone, unless all would only wait for another program in turn. */
-	bool is_hopeless = turn < 0 || (first != last && err.kind == ERROR_UNAVAILABLE);
-	for (struct write *write = first; write; write = write == last ? NULL : write->next) {
-		if (!is_hopeless && commit_alone(store, write, &err) == 0)
-			continue;
-		*write->err = err;
-		write->status = turn < 0 ? -1 : fail_context(write->err, "write to the store");
 	}
+	int64_t length = journal_length(store);
+	commit_each(store, first, last);
+	/* The journal starts afresh only if no read spans a commit, which constant polls may never
+	 * allow. Writers pause only as it passes each mark, since a backup reads for minutes. */
+	if (journal_length(store) > length)
+		shrink_journal(&store->writer, READERS_PATIENCE_US);
 }
 
 /* Commits all that is in the line, and passes the writer on to what has joined it since. */

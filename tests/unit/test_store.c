@@ -2,6 +2,7 @@
 #include "tests/unit/check.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "engine/quota.h"
 #include "engine/store/schema.h"
@@ -132,6 +133,63 @@ TEST(writes_that_share_a_commit_fail_alone)
 	store_close(store);
 }
 
+struct reader {
+	pthread_t thread;
+	struct store *store;
+	atomic_int *begun;
+	atomic_bool *stops;
+};
+
+/* Ends only once the other has begun again, so that some read is always open. */
+static int read_in_relay(struct sql *sql, void *context, struct error *failure)
+{
+	const struct reader *reader = context;
+	int status = sql_get(sql, &(int64_t){ 0 }, failure, "SELECT count(*) FROM usage");
+	for (int own = ++*reader->begun; *reader->begun == own && !*reader->stops;)
+		usleep(1000);
+	usleep(5000);
+	return status;
+}
+
+static void *keep_reading(void *argument)
+{
+	struct reader *reader = argument;
+	struct error own;
+	while (!*reader->stops && store_read(reader->store, read_in_relay, reader, &own) >= 0)
+		continue;
+	return NULL;
+}
+
+static int write_a_mib(struct sql *sql, [[maybe_unused]] void *context, struct error *failure)
+{
+	return sql_run(sql, failure, "REPLACE INTO results VALUES (1, randomblob(1 << 20))");
+}
+
+TEST(the_journal_stays_short_under_constant_reads)
+{
+	struct store *store = store_open(folder, &err);
+	atomic_int begun = 0;
+	atomic_bool stops = false;
+	struct reader readers[2];
+	assert_int_equal(store_write(store, WRITE_LAZY, write_a_mib, NULL, &err), 1);
+	for (size_t i = 0; i < COUNT_OF(readers); i++) {
+		readers[i] = (struct reader){ .store = store, .begun = &begun, .stops = &stops };
+		assert_int_equal(thread_start(&readers[i].thread, keep_reading, &readers[i]), 0);
+	}
+	int64_t longest = 0;
+	for (int i = 0; i < 100; i++) {
+		struct stat journal;
+		assert_int_equal(store_write(store, WRITE_LAZY, write_a_mib, NULL, &err), 1);
+		assert_int_equal(fstatat(folder, STORE_FILE "-wal", &journal, 0), 0);
+		longest = greatest(longest, journal.st_size);
+	}
+	stops = true;
+	for (size_t i = 0; i < COUNT_OF(readers); i++)
+		pthread_join(readers[i].thread, NULL);
+	store_close(store);
+	assert_in_range(longest, MIB, 70 * MIB);
+}
+
 static struct meter *new_meter(void)
 {
 	unlinkat(folder, "meter", 0);
@@ -218,6 +276,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		IN_A_FOLDER(a_migration_keeps_the_rows_or_changes_nothing),
 		IN_A_FOLDER(writes_that_share_a_commit_fail_alone),
+		IN_A_FOLDER(the_journal_stays_short_under_constant_reads),
 		IN_A_FOLDER(usage_is_neither_lost_nor_doubled),
 		cmocka_unit_test(a_quota_follows_the_calendar),
 	};

@@ -211,6 +211,13 @@ def test_strangers_poll_by_token_but_cannot_list(start_server):
     ]
 
 
+def test_statistics_count_more_than_a_page(start_server):
+    server = start_server(bundles=["bash"], judge0_max_batch=1000, concurrency=1, drain_timeout_ms=1)
+    for more, total in (1000, 1000), (1, 1001):
+        answer(server.post("/submissions/batch", {"submissions": [submission("sleep 9")] * more}), 201)
+        assert server.ok("/statistics")["submissions"]["total"] == total
+
+
 def test_listing_statistics_and_deleting(node):
     client = new_client(node, "--admin", judge0_allow_delete="true")
     done = run_batch(client, [submission("echo 1"), submission("exit 1"), submission("print(3)", PYTHON)])
