@@ -28,10 +28,11 @@ static int expire_job(struct sql *sql, sqlite3_stmt *row, const struct stored_di
 static int expire_jobs(struct sql *sql, const struct stored_dialects *dialects, int64_t now_ms,
 		       struct error *err)
 {
+	/* A job that is claimed may wait in the queue for ever too. Its runner then drops it. */
 	auto_rows sqlite3_stmt *rows =
 		sql_query(sql, err,
 			  "SELECT " JOB_COLUMNS ", dialect FROM jobs INDEXED BY jobs_expiry "
-			  "WHERE expires_ms <= ? AND worker = 0",
+			  "WHERE expires_ms <= ? AND state <> 1",
 			  SQL_INT(now_ms));
 	int more;
 	for (int64_t count = 0, bytes = 0;

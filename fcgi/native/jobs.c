@@ -1,5 +1,5 @@
 /* GET and DELETE /api/v1/jobs/ID, and GET /api/v1/jobs */
-#include <inttypes.h>
+#include <sodium.h>
 
 #include "engine/store/listing.h"
 #include "fcgi/http/stored.h"
@@ -97,14 +97,53 @@ static const struct field list_fields[] = {
 	FIELDS_END,
 };
 
-/* `next` is a job's number, which still serves once that job has been deleted. */
-static int find_start(const struct job_scope *scope, const char *after, int64_t *before,
-		      struct error *err)
+/* `next` holds a job's number, which still serves once that job has been deleted. It is sealed,
+ * since the gaps between numbers tell how many jobs other keys have submitted. */
+struct cursor {
+	unsigned char nonce[crypto_secretbox_NONCEBYTES];
+	unsigned char box[crypto_secretbox_MACBYTES + sizeof(int64_t)];
+};
+
+static void derive_cursor_key(const struct http *http,
+			      unsigned char key[static crypto_secretbox_KEYBYTES])
 {
-	if (!after[strspn(after, "0123456789")]) {
-		*before = *after ? strtoll(after, NULL, 10) : INT64_MAX;
+	const char *secret = http->server->secret;
+	crypto_generichash(key, crypto_secretbox_KEYBYTES, (const unsigned char *)secret,
+			   strlen(secret), NULL, 0);
+}
+
+static void add_cursor(const struct http *http, json_object *reply, int64_t number)
+{
+	unsigned char key[crypto_secretbox_KEYBYTES];
+	struct cursor cursor;
+	char hex[2 * sizeof cursor + 1];
+	derive_cursor_key(http, key);
+	randombytes_buf(cursor.nonce, sizeof cursor.nonce);
+	crypto_secretbox_easy(cursor.box, (const unsigned char *)&number, sizeof number,
+			      cursor.nonce, key);
+	json_add_text(
+		reply, "next",
+		sodium_bin2hex(hex, sizeof hex, (const unsigned char *)&cursor, sizeof cursor));
+}
+
+static bool open_cursor(const struct http *http, const char *text, int64_t *number)
+{
+	unsigned char key[crypto_secretbox_KEYBYTES];
+	struct cursor cursor;
+	derive_cursor_key(http, key);
+	return strlen(text) == 2 * sizeof cursor &&
+	       sodium_hex2bin((unsigned char *)&cursor, sizeof cursor, text, strlen(text), NULL,
+			      NULL, NULL) == 0 &&
+	       crypto_secretbox_open_easy((unsigned char *)number, cursor.box, sizeof cursor.box,
+					  cursor.nonce, key) == 0;
+}
+
+static int find_start(const struct http *http, const struct job_scope *scope, const char *after,
+		      int64_t *before, struct error *err)
+{
+	*before = INT64_MAX;
+	if (!*after || open_cursor(http, after, before))
 		return 0;
-	}
 	struct stored_job job;
 	if (jobs_find(scope, after, &job, err) == 0) {
 		*before = job.number;
@@ -116,7 +155,7 @@ static int find_start(const struct job_scope *scope, const char *after, int64_t 
 }
 
 /* The page was asked for one job more than is wanted, which shows whether there are more. */
-static json_object *page_reply(struct http *http, const struct job_page *page)
+static json_object *page_reply(const struct http *http, const struct job_page *page)
 {
 	bool has_more = (int64_t)page->count == page->limit;
 	size_t count = page->count - has_more;
@@ -124,10 +163,10 @@ static json_object *page_reply(struct http *http, const struct job_page *page)
 	json_object *list = json_add(reply, "jobs", json_object_new_array());
 	for (size_t i = 0; i < count; i++)
 		json_add(list, NULL, stored_summary(&page->jobs[i]));
-	json_add_text(reply, "next",
-		      has_more
-			      ? arena_printf(&http->arena, "%" PRId64, page->jobs[count - 1].number)
-			      : NULL);
+	if (has_more)
+		add_cursor(http, reply, page->jobs[count - 1].number);
+	else
+		json_add(reply, "next", NULL);
 	return reply;
 }
 
@@ -145,7 +184,7 @@ int native_list_jobs(struct http *http, struct error *err)
 	struct job_page page = { .state = asked.state, .limit = (int64_t)asked.limit + 1 };
 	if (!(page.jobs = arena_array(&http->arena, (size_t)page.limit, sizeof *page.jobs)))
 		return fail_memory(err);
-	if (find_start(&scope, asked.after, &page.before, err) < 0 ||
+	if (find_start(http, &scope, asked.after, &page.before, err) < 0 ||
 	    jobs_list(&scope, &page, err) < 0)
 		return -1;
 	http_reply(http, 200, page_reply(http, &page));

@@ -140,6 +140,14 @@ def test_no_other_key_reaches_a_job(one_server):
         assert submit(other, "echo secret", {"Idempotency-Key": "1"}) != job
 
 
+def test_a_page_does_not_tell_how_many_jobs_others_have(new_key):
+    client = new_key()
+    first, _ = submit(client, ":"), submit(client, ":")
+    cursors = {client.ok(f"{JOBS}?limit=1")["next"] for _ in range(2)}
+    assert [[job["id"] for job in client.ok(f"{JOBS}?after={each}")["jobs"]] for each in cursors] == [[first]] * 2
+    assert {client.get(f"{JOBS}?after={guess}").status for guess in ("1", "0" * len(cursors.pop()))} == {400}
+
+
 def test_strangers_cannot_list_each_others_jobs(start_server):
     server = start_server(bundles=["bash"], anonymous_key="test")
     stranger = server.with_key(None)
@@ -175,6 +183,30 @@ def test_one_keys_backlog_does_not_hold_up_another(start_server):
         submit(server, BUSY, run_timeout=1000)
     assert output(other, submit(other, "echo 1")) == "1\n" and server.execute("bash", ":")["verdict"] == "ok"
     assert server.ok(USAGE)["stored"]["queued"] > 50 and server.ok("/health")["pool"]["queueDepth"] < 20
+
+
+def test_large_waiting_jobs_leave_room_for_requests_and_keep_their_order(start_server):
+    server = start_server(bundles=["bash"], body_budget_mb=4, io_timeout_ms=1000, max_running=4, concurrency=1)
+    await_running(server, blocker := submit(server, "sleep 9", run_timeout=10000))
+    text = "x" * 200_000
+    low = [submit(server, "date +%s%N", stdin=text, priority="low") for _ in range(16)]
+    normal = [submit(server, "date +%s%N", stdin=text) for _ in range(16)]
+    assert server.post(EXECUTE, program("nonesuch", text)).status == 400
+    delete(server, blocker)
+    assert max(output(server, job) for job in normal[:8]) < output(server, normal[-1]) < output(server, low[-1])
+
+
+@pytest.mark.slow
+def test_backlogs_leave_room_for_requests(start_server):
+    settings = {"max_running": 250, "processes": 8, "concurrency": 1, "judge0_max_batch": 1000, "drain_timeout_ms": 1}
+    server = start_server(bundles=["bash"], **settings)
+    clients = [server.with_key(server.add_key(f"k{n}")) for n in range(4)]
+    batch = {"submissions": [{"language_id": 46, "source_code": "sleep 9"}] * 1000}
+    for client in clients:
+        assert client.post("/submissions/batch", batch).status == 201
+    wait_until(lambda: server.ok("/health")["pool"]["queueDepth"] > 500, "a long queue")
+    assert clients[0].ok(f"{JOBS}/{submit(clients[0], ':')}?wait=3")["state"] == "queued"
+    assert clients[0].get(USAGE).status == 200 and server.ok("/health")["pool"]["queueDepth"] <= 1024
 
 
 def test_sleeping_jobs_run_side_by_side(new_key):
@@ -235,3 +267,10 @@ def test_jobs_expire_and_do_not_wait_for_ever(new_key):
         delete(impatient, sleeper)
     wait_until(lambda: brief.get(f"{JOBS}/{job}").status == 404, "the job to expire")
     assert brief.ok(USAGE)["stored"] == {"jobs": 0, "queued": 0, "running": 0, "bytes": 0}
+
+
+def test_a_job_does_not_wait_for_ever_in_the_queue_either(new_key):
+    client = new_key(stored_wait_ms=1000, concurrency=1)
+    await_running(client, blocker := submit(client, "sleep 9", run_timeout=10000))
+    assert "stored_wait_ms" in ended(client, submit(client, ":", priority="low"))["result"].get("message", "")
+    assert delete(client, blocker)["state"] == "cancelled"

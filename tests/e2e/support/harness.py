@@ -97,7 +97,9 @@ class Client:
             data = json.dumps(body).encode() if isinstance(body, dict | list) else body
             connection.request(method, self.prefix + path, data, {**sent, **(headers or {})})
         except (BrokenPipeError, ConnectionResetError):
-            pass  # A refusal can come before the whole body is sent.
+            # A refusal can come before the whole body is sent, but not before the connection is made.
+            if not connection.sock:
+                raise
         return connection
 
     @contextmanager
