@@ -81,9 +81,9 @@ static int open_file(const struct store *store, struct sql *sql, struct error *e
 		return fail_as(err, ERROR_UNAVAILABLE,
 			       "its folder cannot be used; the pool's log says why");
 	/* Changing a file's journal fails at once if another process looks at it meanwhile. */
-	auto_close int turn = -1;
-	if (faccessat(store->dir, STORE_FILE "-wal", F_OK, 0) < 0 &&
-	    (turn = take_turn(store, err)) < 0)
+	bool has_journal = faccessat(store->dir, STORE_FILE "-wal", F_OK, 0) == 0;
+	auto_close int turn = has_journal ? -1 : take_turn(store, err);
+	if (!has_journal && turn < 0)
 		return -1;
 	if (sql_open(sql, store->dir, STORE_FILE, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) <
 	    0)
