@@ -226,6 +226,15 @@ def test_prolog_starts_at_main(verify):
     verify({"problem.yaml": TIMED, "submissions/accepted/double.pl": source, **TWO}, status=0)
 
 
+def test_a_pascal_unit_is_no_entry(verify):
+    bundle_file("pascal")
+    files = {
+        "submissions/accepted/two/a.pas": "unit a;\ninterface const factor = 2;\nimplementation end.\n",
+        "submissions/accepted/two/b.p": "uses a; var n: integer; begin read(n); writeln(factor * n) end.\n",
+    }
+    verify({"problem.yaml": TIMED, **files, **TWO}, status=0)
+
+
 def test_it_fails_if_nothing_ran(verify):
     assert "no submissions" in verify({"problem.yaml": TIMED, **TWO}, status=1).stderr
     files = submissions(accepted__a=DOUBLES)

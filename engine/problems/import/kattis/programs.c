@@ -2,7 +2,7 @@
 #include "engine/problems/import/kattis/kattis.h"
 #include "lib/scope.h"
 
-#define FIRST_LINE_BYTES 128
+#define START_BYTES 4096
 #define INCLUDES_MAX 100
 
 /* The second is a code of DOMjudge's. */
@@ -33,13 +33,14 @@ static const char *language_by_first_line(const char *text)
 	return NULL;
 }
 
-/* Where the format's table of endings differs from our manifests. */
+/* Where the endings of the format, or of DOMjudge, differ from our manifests. */
 static const char *language_by_extension(const struct kattis *kattis, const char *name)
 {
 	static const struct {
 		const char *extension, *language;
 	} own[] = { { ".py2", "python2" }, { ".py3", "python3" }, { ".C", "cpp" },
-		    { ".pm", "perl" },	   { ".txt", NULL },	  { ".out", NULL } };
+		    { ".pm", "perl" },	   { ".p", "pascal" },	  { ".txt", NULL },
+		    { ".out", NULL } };
 	const char *extension = extension_of(name);
 	for (size_t i = 0; i < COUNT_OF(own); i++)
 		if (strcmp(own[i].extension, extension) == 0)
@@ -50,7 +51,13 @@ static const char *language_by_extension(const struct kattis *kattis, const char
 	return language ? language->id : NULL;
 }
 
-/* `name` is that of one of the files of the program at `path`. */
+static bool is_pascal_unit(const char *text)
+{
+	return strncasecmp(text, "unit ", strlen("unit ")) == 0 || strcasestr(text, "\nunit ");
+}
+
+/* `name` is that of one of the files of the program at `path`. It gives NULL for a file that cannot
+ * be an entry. */
 static int language_of(struct kattis *kattis, const char *path, const char *name, const char **out,
 		       struct error *err)
 {
@@ -58,11 +65,15 @@ static int language_of(struct kattis *kattis, const char *path, const char *name
 	struct package_file *file = package_find(package, "%s", path);
 	auto_buffer struct buffer start = { 0 };
 	file = file ? file : package_find(package, "%s/%s", path, name);
-	if (file && name_is_among(extension_of(name), NAMES("", ".py", ".pl")) &&
-	    kattis_read(kattis, file, FIRST_LINE_BYTES, &start, err) < 0)
+	*out = language_by_extension(kattis, name);
+	bool is_pascal = *out && strcmp(*out, "pascal") == 0;
+	if (file && (is_pascal || name_is_among(extension_of(name), NAMES("", ".py", ".pl"))) &&
+	    kattis_read(kattis, file, START_BYTES, &start, err) < 0)
 		return -1;
-	*out = language_by_first_line(buffer_text(&start));
-	*out = *out ? *out : language_by_extension(kattis, name);
+	if (is_pascal && is_pascal_unit(buffer_text(&start)))
+		*out = NULL;
+	else if (language_by_first_line(buffer_text(&start)))
+		*out = language_by_first_line(buffer_text(&start));
 	return 0;
 }
 
