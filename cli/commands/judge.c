@@ -73,18 +73,21 @@ static int read_options(struct cli *cli, int argc, char **argv, struct options *
 	};
 	if (!(out->compile_args.items = arena_array(&cli->arena, (size_t)argc, sizeof(char *))))
 		return fail_memory(err);
-	for (int option, row; (option = getopt_long(argc, argv, ":hl:t:m:", options, &row)) != -1;) {
+	for (int option, row;
+	     (option = getopt_long(argc, argv, ":hl:t:m:", options, &row)) != -1;) {
 		if (option == 'h' || option == '?' || option == ':')
-			return cli_other_option(option, argv, err);
-		if ((option == PACKAGE_OPTION
-			     ? package_option_read(&options[row], optarg, &out->problem.package, err)
-			     : read_option(option, out, err)) < 0)
+			return cli_other_option(option, argv, err) < 0 ? -1 : 0;
+		if ((option == PACKAGE_OPTION ? package_option_read(&options[row], optarg,
+								    &out->problem.package, err)
+					      : read_option(option, out, err)) < 0)
 			return -1;
 	}
 	if (argc - optind < 2)
-		return fail_invalid(err, "name a solution, and a folder of tests or a package, as in "
-					 "`squashbox judge main.cpp tests`");
-	out->sources = (struct strings){ (const char **)argv + optind, (size_t)(argc - optind - 1) };
+		return fail_invalid(err,
+				    "name a solution, and a folder of tests or a package, as in "
+				    "`squashbox judge main.cpp tests`");
+	out->sources =
+		(struct strings){ (const char **)argv + optind, (size_t)(argc - optind - 1) };
 	out->problem.path = argv[argc - 1];
 	return check_comparison(&out->problem.package, err) < 0 ? -1 : 1;
 }
@@ -140,8 +143,8 @@ static int run_and_report(struct caller *caller, const struct job *job,
 	auto_job_result struct job_result result = JOB_RESULT_EMPTY;
 	int status = job_run(caller, job, &observer, &result, err);
 	progress_clear(&progress);
-	if (status < 0 ||
-	    (as_json ? judge_report_json(&problem->description, job, &result, err) : judge_report(&job->judging, &result, err)) < 0)
+	if (status < 0 || (as_json ? judge_report_json(&problem->description, job, &result, err)
+				   : judge_report(&job->judging, &result, err)) < 0)
 		return -1;
 	return result.verdict == VERDICT_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -153,8 +156,9 @@ static int judge_with(struct cli *cli, struct caller *caller, const struct optio
 	auto_local_problem struct local_problem problem = LOCAL_PROBLEM_EMPTY;
 	auto_job struct job job = { 0 };
 	if (judge_problem_draft(cli, caller, &options->problem, &problem, err) < 0 ||
-	    read_solution(cli, options, json_object_get_boolean(json_at(problem.json, "output_only")),
-			  &job, err) < 0 ||
+	    read_solution(cli, options,
+			  json_object_get_boolean(json_at(problem.json, "output_only")), &job,
+			  err) < 0 ||
 	    local_problem_build(&problem, err) < 0)
 		return -1;
 	struct strings warnings = problem.description.warnings;
@@ -173,8 +177,8 @@ static int run_judge(struct cli *cli, int argc, char **argv, struct error *err)
 		return status;
 	auto_catalog struct catalog *catalog = installed_catalog(cli, err);
 	if (!catalog || delegate_cgroup(cli, err) < 0 ||
- read_checker(cli, catalog, options.checker, &options.problem.checker, err) < 0 ||
- read_checker(cli, catalog, options.interactor, &options.problem.interactor, err) < 0)
+	    read_checker(cli, catalog, options.checker, &options.problem.checker, err) < 0 ||
+	    read_checker(cli, catalog, options.interactor, &options.problem.interactor, err) < 0)
 		return -1;
 	options.problem.package.import.catalog = catalog;
 	struct local_engine local;

@@ -18,9 +18,9 @@ enum {
 	KATTIS_REJECTED = 43,
 };
 
-const char *const convention_names[CONVENTION_COUNT] = { "plain", "testlib", "kattis",
-							 "cms",	  "qduoj",   "dmoj",
-							 "coci",  "hustoj",  "peg" };
+const char *const convention_names[CONVENTION_COUNT] = { "plain", "testlib", "kattis", "cms",
+							 "qduoj", "dmoj",    "coci",   "hustoj",
+							 "peg",	  "hydro" };
 const char *const points_unit_names[POINTS_UNIT_COUNT] = { "absolute", "percent", "fraction",
 							   "fraction_or_percent" };
 
@@ -136,6 +136,25 @@ static struct checker_word read_testlib(const struct checker *checker,
 		       : read_plain(checker, end);
 }
 
+/* Hydro takes testlib's word from the start of stderr, whatever the exit code. */
+static struct checker_word read_hydro([[maybe_unused]] const struct checker *checker,
+				      const struct checker_end *end)
+{
+	struct bytes text = end->errors;
+	double part;
+	if (take_prefix(&text, "ok "))
+		return accepted;
+	if (take_prefix(&text, "points ") || take_prefix(&text, "partially correct (")) {
+		text = take_token(&text);
+		return read_score(take_until(&text, ')'), &part)
+			       ? fraction(part > 1 ? part / 100 : part)
+			       : failed("gave points that are no number");
+	}
+	if (take_prefix(&text, "wrong ") || take_prefix(&text, "unexpected eof "))
+		return rejected;
+	return failed("gave none of testlib's verdicts at the start of its stderr");
+}
+
 static struct checker_word read_score_files(const struct checker *checker,
 					    const struct checker_end *end)
 {
@@ -197,7 +216,9 @@ static struct checker_word read_coci(const struct checker *checker, const struct
 		double part, whole;
 		if (take_prefix(&line, "partial ") && read_score(take_until(&line, '/'), &part) &&
 		    read_score(take_token(&line), &whole) && whole > 0)
-			return fraction(part / whole);
+			return part == 0 && checker->accepts_partial
+				       ? (struct checker_word){ .verdict = VERDICT_OK }
+				       : fraction(part / whole);
 	}
 	return failed("exited with code 7, but wrote no fraction");
 }
@@ -242,6 +263,7 @@ static const struct {
 	[CONVENTION_COCI] = { { output_first, 3 }, read_coci },
 	[CONVENTION_HUSTOJ] = { { answer_first, 3 }, read_hustoj },
 	[CONVENTION_PEG] = { { input_last, 3 }, read_peg },
+	[CONVENTION_HYDRO] = { { output_first, 3 }, read_hydro },
 };
 
 struct strings convention_paths(const struct checker *checker)

@@ -15,6 +15,7 @@ enum convention {
 	CONVENTION_COCI,
 	CONVENTION_HUSTOJ,
 	CONVENTION_PEG,
+	CONVENTION_HYDRO,
 	CONVENTION_COUNT,
 };
 extern const char *const convention_names[CONVENTION_COUNT];

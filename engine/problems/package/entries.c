@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/files.h"
-#include "lib/unpack/libarchive.h"
 #include "lib/scope.h"
+#include "lib/unpack/libarchive.h"
 
 bool path_normalise(const char *path, char out[static PACKAGE_PATH_MAX])
 {
@@ -98,7 +98,7 @@ int entry_admit(struct package *package, const char *name, struct entry *entry, 
 			       " files and folders (max_package_files)",
 			       package->limits.count);
 	auto_arena struct arena arena = { 0 };
-	char path[PACKAGE_PATH_MAX];
+	char path[PACKAGE_PATH_MAX] = "";
 	if (!(name = name_as_utf8(&arena, name)))
 		return fail_memory(err);
 	bool is_inside = path_normalise(name, path);

@@ -79,7 +79,9 @@ def test_a_refusal_names_its_cause(judge, case):
 
 def test_a_zip_that_understates_its_size_is_stopped(judge):
     size = (3 * MIB).to_bytes(4, "little")
-    assert "max_package_file_bytes" in judge.refusal(zip_of({"1.in": bytes(3 * MIB)}).replace(size, bytes([9, 0, 0, 0])))
+    assert "max_package_file_bytes" in judge.refusal(
+        zip_of({"1.in": bytes(3 * MIB)}).replace(size, bytes([9, 0, 0, 0]))
+    )
 
 
 def test_the_ratio_is_bounded(tmp_path):

@@ -43,13 +43,20 @@ def test_hydro_with_named_files_and_partial_scores(judge):
           - {score: 40, type: max, cases: [{input: half}, {input: tenth}]}
           - {score: 60, cases: [{input: half}, {input: tenth}]}
     """
-    files = {"config.yaml": config, "half": "0.5", "tenth": "10", "check.sh": 'echo "points $(<"$2")" >&2; exit 7'}
+    files = {"config.yaml": config, "half": "0.5", "tenth": "10", "check.sh": 'echo "points $(<"$2")" >&2'}
     done = judge.run(files, sources={"main.sh": "cp sum.in sum.out"})
     assert [line.split() for line in done.stdout.split("\n\n")[1].splitlines()[1:]] == [
         ["1", "partial", "20", "of", "40"],
         ["2", "partial", "6", "of", "60"],
     ]
     assert done.stdout.endswith("partial: 0 of 4 passed, score 26 of 100\n")
+
+
+def test_hydro_believes_a_checkers_words_and_not_its_exit_code(judge):
+    said = ["ok fine", "wrong answer no", "partially correct (50) half", "FAIL oops", ""]
+    files = {f"{n}.{kind}": f"echo '{words}'" for n, words in enumerate(said) for kind in ("in", "out")}
+    report = judge.report({"config.yaml": "{checker_type: testlib, checker: c.sh}", "c.sh": 'cat "$2" >&2', **files})
+    assert (verdicts(report), report["score"]) == ([OK, WRONG, "partial", "checker_error", "checker_error"], 30)
 
 
 def test_hydro_with_a_standard_checker_on_submitted_outputs(judge):
@@ -95,7 +102,14 @@ def test_in_dmoj_partial_credit_satisfies_a_dependency(judge):
 
 
 def test_dmoj_finds_batches_by_name_and_ends_each_line(judge):
-    tests = {"a.10.in": "x", "a.10.out": "1", "a.2.1.in": "x\r\ny", "a.2.1.out": "2\r", "a.2.2.in": "", "a.2.2.out": "0"}
+    tests = {
+        "a.10.in": "x",
+        "a.10.out": "1",
+        "a.2.1.in": "x\r\ny",
+        "a.2.1.out": "2\r",
+        "a.2.2.in": "",
+        "a.2.2.out": "0",
+    }
     init = "{archive: a.zip, checker: identical, test_cases: {case_points: [3, 4]}}"
     report = judge.report(zip_of({"init.yml": init, "a.zip": zip_of(tests)}), sources={"main.sh": "wc -l"})
     assert (verdicts(report), scores(report), report["score"]) == ([OK] * 3, [("batch 1", 3, 3)], 7)
@@ -139,14 +153,19 @@ class Grader(InteractiveGrader):
 """
     init = "{custom_judge: g.py, unbuffered: yes, test_cases: [{in: a}, {in: b}]}"
     solution = {"main.py": "import os\nprint(7)\nprint(int(os.read(0, 99)))"}
-    assert verdicts(judge.report({"init.yml": init, "g.py": grader, "a": "3", "b": "4"}, sources=solution)) == [OK, WRONG]
+    assert verdicts(judge.report({"init.yml": init, "g.py": grader, "a": "3", "b": "4"}, sources=solution)) == [
+        OK,
+        WRONG,
+    ]
 
 
 def test_dmojs_signature_grader_generator_and_bridged_checker(judge):
     init = """
         signature_grader: {entry: grader.c, header: f.h}
         generator: gen.sh
-        checker: {name: bridged, args: {files: same.sh, lang: SH, args_format_string: "'-s' {answer_file} {output_file}"}}
+        checker:
+          name: bridged
+          args: {files: same.sh, lang: SH, args_format_string: "'-s' {answer_file} {output_file}"}
         test_cases: [{generator_args: [3], generator_in: seed}]
     """
     files = {
@@ -162,7 +181,12 @@ def test_dmojs_signature_grader_generator_and_bridged_checker(judge):
 
 
 def test_a_qduoj_export(judge):
-    problem = {"time_limit": 900, "memory_limit": 32, "rule_type": "OI", "test_case_score": [{"score": 3}, {"score": 4}]}
+    problem = {
+        "time_limit": 900,
+        "memory_limit": 32,
+        "rule_type": "OI",
+        "test_case_score": [{"score": 3}, {"score": 4}],
+    }
     tests = {"1/testcase/1.in": "echo 'a  '", "1/testcase/2.in": "echo ' a'"}
     answers = {"1/testcase/1.out": "a\r\n", "1/testcase/2.out": "a"}
     report = judge.report(zip_of({"1/problem.json": json.dumps(problem), **tests, **answers}))

@@ -206,6 +206,8 @@ static int add_bridge(struct draft *draft, struct tests tests, const char *grade
 		const char *name = grader ? grader : checker_name(tests.items[i].checker);
 		json_object *args = grader ? NULL : json_at(tests.items[i].checker, "args");
 		bool is_module = grader || strchr(name, '.');
+		if (!*name)
+			return fail_invalid(err, "its name is missing");
 		if (!is_module && !name_is_among(name, COMPARED) && !name_is_among(name, BRIDGED))
 			return fail_as(err, ERROR_UNSUPPORTED, "'%.50s' is not one of DMOJ's",
 				       name);

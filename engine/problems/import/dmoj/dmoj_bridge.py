@@ -217,7 +217,9 @@ def load(name):
     offer("dmoj.utils")
     offer("dmoj.utils.unicode", utf8bytes=utf8bytes, utf8text=utf8text)
     offer("dmoj.graders")
-    offer("dmoj.graders.interactive", InteractiveGrader=InteractiveGrader, Interactor=Interactor, WrongAnswer=WrongAnswer)
+    offer(
+        "dmoj.graders.interactive", InteractiveGrader=InteractiveGrader, Interactor=Interactor, WrongAnswer=WrongAnswer
+    )
     offer("dmoj.checkers")
     for checker, check in CHECKERS.items():
         offer(f"dmoj.checkers.{checker}", check=check)

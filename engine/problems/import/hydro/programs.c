@@ -105,6 +105,9 @@ static int add_program(struct hydro *hydro, const char *field, const char *conve
 	const char *name = program_name(hydro, field);
 	if (!name)
 		return fail_invalid(err, "%s must name a file", field);
+	if (name_ends_with(json_text_at(json_at(hydro->config, field), "lang", ""), "py2"))
+		return fail_as(err, ERROR_UNSUPPORTED, "%s is in Python 2, which we do not have",
+			       field);
 	struct package_file *source = draft_need_file(draft, err, "%s%s", hydro->folder, name);
 	json_object *program = source ? draft_program(draft, source->path, NULL, err) : NULL;
 	if (!program)
@@ -113,9 +116,7 @@ static int add_program(struct hydro *hydro, const char *field, const char *conve
 		json_add(draft_list(draft->description, "checkers"), NULL, program);
 	else
 		json_add(draft->description, "interactor", program);
-	json_add_text(program, "convention", convention);
-	if (strcmp(convention, "testlib") == 0)
-		json_add_text(program, "points", "fraction_or_percent");
+	json_add_text(program, "convention", strcmp(convention, "testlib") ? convention : "hydro");
 	if (strcmp(convention, "kattis") == 0)
 		json_add_text(program, "score_file", "ignored");
 	if (add_extra_files(hydro, "judge_extra_files", program, err) < 0)
