@@ -32,27 +32,24 @@ static enum trial_state state_of_unread(struct trial *trial)
 		       : TRIAL_REFUSED;
 }
 
-static enum trial_state make_job(struct trial *trial, struct job *job)
+/* The job points into `json`, as job_detach would not copy a program's own commands. */
+static enum trial_state make_job(struct trial *trial, json_object *json, struct job *job)
 {
 	const struct description *description = trial->description;
-	auto_arena struct arena arena = { 0 };
-	auto_json json_object *json = description->judging.output_only
-					      ? as_outputs(trial)
-					      : json_object_get(trial->submission);
 	struct program program;
-	if (description_program(json, &description->source, &description->limits, &arena, &program,
-				&trial->why) < 0)
+	if (description_program(json, &description->source, &description->limits, &job->arena,
+				&program, &trial->why) < 0)
 		return state_of_unread(trial);
 	trial->language = program.language;
+	struct arena arena = job->arena;
 	*job = job_default(description->source.settings, program.language);
+	job->arena = arena;
 	memcpy(program.limits, job->program.limits, sizeof program.limits);
 	job->program = program;
 	/* The jury's own solutions need not be in a language that contestants may use. */
 	struct description open = *description;
 	open.languages = (struct strings){ 0 };
-	return job_detach(job, &trial->why) < 0 || description_apply(&open, job, &trial->why) < 0
-		       ? TRIAL_REFUSED
-		       : TRIAL_RAN;
+	return description_apply(&open, job, &trial->why) < 0 ? TRIAL_REFUSED : TRIAL_RAN;
 }
 
 static int64_t time_limit_ms(const struct trial *trial, const struct test *test)
@@ -92,8 +89,11 @@ int trial_run(struct trial *trial, struct caller *caller, enum trial_extent exte
 	      double time_factor, struct error *err)
 {
 	auto_job struct job job = { 0 };
+	auto_json json_object *json = trial->description->judging.output_only
+					      ? as_outputs(trial)
+					      : json_object_get(trial->submission);
 	trial_free(trial);
-	trial->state = make_job(trial, &job);
+	trial->state = make_job(trial, json, &job);
 	if (trial->state != TRIAL_RAN)
 		return trial->why.kind == ERROR_SYSTEM ? fail(err, "%s", trial->why.text) : 0;
 	job.judging.hides_secrets = false;

@@ -220,8 +220,11 @@ def test_a_link_leaves_a_folder_only_if_asked(verify, tmp_path_factory):
     verify({}, "--follow-links", status=0)
 
 
-def test_prolog_starts_at_main(verify):
+def test_prolog_starts_at_main(verify, instance, monkeypatch):
     bundle_file("prolog")
+    # The command that starts it must outlast the reading of the submission.
+    monkeypatch.setitem(instance.env, "MALLOC_PERTURB_", "165")
+    monkeypatch.setitem(instance.env, "GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
     source = "main :- read_line_to_string(user_input, S), number_string(N, S), M is 2 * N, writeln(M).\n"
     verify({"problem.yaml": TIMED, "submissions/accepted/double.pl": source, **TWO}, status=0)
 
