@@ -148,9 +148,14 @@ int main(int, char **paths) { return number(paths[2]) != number(paths[3]); }
 def test_a_java_checker_with_no_main_method_is_started_by_its_framework(problem):
     framework = """package ru.ifmo.testlib;
 public class CheckerFramework {
-    public static void main(String[] args) throws Exception {
-        System.out.println("points " + Class.forName(args[0]).getMethod("test", String.class).invoke(null, args[2]));
-        System.exit(7);
+    public static void main(String[] args) {
+        try {
+            Object points = Class.forName(args[0]).getMethod("test", String.class).invoke(null, args[2]);
+            System.out.println("points " + points);
+            System.exit(7);
+        } catch (Exception e) {
+            System.exit(3);
+        }
     }
 }"""
     check = """import ru.ifmo.testlib.*;

@@ -196,14 +196,14 @@ static int add_subtasks(struct cms *cms, json_object *list, const char *aggregat
 	return add_tests_left(&subtasks, err);
 }
 
-/* `key` holds the points of `share` tests. */
-static int add_equal_tests(struct cms *cms, const char *key, int64_t share, struct error *err)
+/* The problem is worth `times` the points that `key` holds. */
+static int add_equal_tests(struct cms *cms, const char *key, int64_t times, struct error *err)
 {
 	double points = 100;
 	if (yaml_get_number(cms->task, key, 0, MAX_POINTS, &points, err) < 0)
 		return fail_context(err, "task.yaml");
 	json_add(draft_object(cms->draft->description, "scoring"), "score",
-		 json_object_new_double(points * (double)(cms->test_count / share)));
+		 json_object_new_double(points * (double)times));
 	for (int64_t i = 0; i < cms->test_count; i++)
 		if (!cms_add_test(cms, i, err))
 			return -1;
@@ -214,7 +214,7 @@ static int read_score_type(struct cms *cms, const char *type, json_object *param
 			   struct error *err)
 {
 	if (strcmp(type, "Sum") == 0)
-		return add_equal_tests(cms, "score_type_parameters", 1, err);
+		return add_equal_tests(cms, "score_type_parameters", cms->test_count, err);
 	if (!name_is_among(type, NAMES("GroupMin", "GroupMul")))
 		return fail_as(err, ERROR_UNSUPPORTED,
 			       "task.yaml: the score_type %.80s is not supported; there are Sum, "
@@ -244,7 +244,6 @@ int cms_read_scoring(struct cms *cms, struct error *err)
 	if (!cms->test_count && !(cms->test_count = listed))
 		return fail_invalid(err,
 				    "task.yaml: n_input is required, unless gen/GEN lists tests");
-	return json_count(cms->subtasks)
-		       ? add_subtasks(cms, cms->subtasks, "min", err)
-		       : add_equal_tests(cms, "total_value", cms->test_count, err);
+	return json_count(cms->subtasks) ? add_subtasks(cms, cms->subtasks, "min", err)
+					 : add_equal_tests(cms, "total_value", 1, err);
 }
