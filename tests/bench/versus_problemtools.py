@@ -18,6 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import bare  # noqa: F401 (it puts the harness on the path)
 from harness import Server
 
 ROUNDS, MORE, TIME_LIMIT = 3, 2, 5
