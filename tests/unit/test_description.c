@@ -155,6 +155,21 @@ TEST(a_fault_is_named_by_its_place)
 	}
 }
 
+TEST(one_range_under_many_names_counts_for_each)
+{
+	auto_description struct description description;
+	struct error err;
+	int64_t size = source.size;
+	source.size = GIB;
+	int status = read_with(&description, "tests",
+			       TESTS("'files':[{'name':'a','offset':0,'size':600000000},"
+				     "{'name':'b','offset':0,'size':600000000}]"),
+			       &err);
+	source.size = size;
+	assert_int_equal(status, -1);
+	assert_mentions(err.text, "tests[0].files must have at most 1024 MiB together");
+}
+
 static int submit(struct job *job, const struct description *description, const char *code,
 		  struct error *err)
 {
@@ -209,6 +224,7 @@ int main(void)
 		cmocka_unit_test(the_first_format_is_read),
 		cmocka_unit_test(a_build_of_another_version_is_not_used),
 		cmocka_unit_test(a_fault_is_named_by_its_place),
+		cmocka_unit_test(one_range_under_many_names_counts_for_each),
 		cmocka_unit_test(a_job_takes_the_problems_files_and_limits),
 		cmocka_unit_test(a_submission_that_the_problem_does_not_allow_is_refused),
 	};

@@ -8,8 +8,9 @@
 #define DRAFT_CONTENT STORED_CONTENT "path as_text as_lines text base64 "
 #define MADE_CONTENT "generator args from_file from_stderr stdin solution"
 #define MAX_VARIABLES 1000
-/* A program's sources are copied whole as they are tidied. */
-#define MAX_SOURCE_BYTES (64 * MIB)
+/* Of one list of files together. Links can make that far more than their package holds. */
+#define MAX_SOURCE_BYTES (256 * MIB)
+#define MAX_FILES_BYTES GIB
 
 static void check_draft_content(const struct node *node)
 {
@@ -54,8 +55,6 @@ static void map_file(const struct node *node, struct job_file *file)
 {
 	struct reading *reading = node->reading;
 	struct error err;
-	if (file->range.size > MAX_SOURCE_BYTES)
-		node_refuse(node, "size must be at most %" PRId64, MAX_SOURCE_BYTES);
 	if (!reading->mapping &&
 	    !(reading->mapping = arena_map(reading->arena, reading->source->file)))
 		node_check(node, fail_errno(&err, "offset cannot be mapped"), &err);
@@ -71,6 +70,7 @@ struct job_files read_files(const struct node *node, bool mapped)
 	struct node list = node_list(node, "files", MAX_PROGRAM_FILES);
 	struct job_files files = { .count = json_count(list.json) };
 	files.items = files.count ? node_allocate(node, files.count, sizeof *files.items) : NULL;
+	int64_t most_bytes = mapped ? MAX_SOURCE_BYTES : MAX_FILES_BYTES, bytes = 0;
 	for (size_t i = 0; files.items && i < files.count; i++) {
 		struct node item = node_item(&list, i);
 		node_allow(&item, node->reading->source ? STORED_CONTENT "name executable"
@@ -79,6 +79,9 @@ struct job_files read_files(const struct node *node, bool mapped)
 		node_file_name(&item, "name", &files.items[i].name);
 		node_flag(&item, "executable", &files.items[i].executable);
 		files.items[i].range = read_range(&item);
+		if ((bytes += files.items[i].range.size) > most_bytes)
+			node_refuse(node, "files must have at most %" PRId64 " MiB together",
+				    most_bytes / MIB);
 		if (mapped && node->reading->source)
 			map_file(&item, &files.items[i]);
 	}

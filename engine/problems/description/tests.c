@@ -16,6 +16,7 @@ struct tree {
 	struct test *inherited; /* for each group, what its tests start from */
 	size_t count;
 	json_object *indexes; /* of the groups, by name */
+	const struct program **graders; /* one place for each of the programs */
 };
 
 static void read_tolerance(const struct node *node, const char *name, bool *has, double *tolerance)
@@ -74,12 +75,14 @@ static const struct program *find_grader(const struct tree *tree, const struct n
 		struct node item = node_item(&list, i);
 		if (strcmp(json_text_at(item.json, "name", ""), name) != 0)
 			continue;
+		if (tree->graders[i])
+			return tree->graders[i];
 		struct program *program = node_allocate(node, 1, sizeof *program);
 		if (program)
 			read_program(&item, program);
 		if (json_count(json_at(item.json, "args")))
 			node_refuse(&item, "args of a grader go in its group's grader_args");
-		return program;
+		return tree->graders[i] = program;
 	}
 	if (name)
 		node_refuse(node, "grader names '%.80s', which is none of the programs", name);
@@ -185,6 +188,8 @@ static void read_groups(struct tree *tree, struct judging *judging)
 {
 	struct node list = node_list(tree->top, "groups", MAX_GROUPS - 1);
 	tree->count = 1 + json_count(list.json);
+	tree->graders = node_allocate(tree->top, json_count(json_at(tree->top->json, "programs")),
+				      sizeof(void *));
 	tree->groups = node_allocate(tree->top, tree->count, sizeof *tree->groups);
 	tree->inherited = node_allocate(tree->top, tree->count, sizeof *tree->inherited);
 	if (!tree->inherited)
