@@ -288,7 +288,9 @@ def test_what_is_not_honoured_is_named(problem):
         "static_validator/v.sh": "",
     }
     names = "stack colour allow_file_writing on_rejection accept_score median full_feedback 2.ans"
-    problem.store({**ONE, **files}, [*names.split(), "output_validators/", "graders/", "static_validator/", "gives way"])
+    problem.store(
+        {**ONE, **files}, [*names.split(), "output_validators/", "graders/", "static_validator/", "gives way"]
+    )
 
 
 SCORING = CURRENT + TIMED + "type: scoring"
@@ -315,13 +317,15 @@ SCORING = CURRENT + TIMED + "type: scoring"
         ({"problem.yaml": SCORING, "data/secret/test_group.yaml": "max_score: unbounded"}, "needs an output validator"),
         ({"problem.yaml": SCORING, "data/secret/a/test_group.yaml": "", **cases(secret_a=[2])}, "tests and groups"),
         ({"problem.yaml": "", "submissions/accepted/a.sno": ""}, "states no time limit"),
-        (
-            {"problem.yaml": f"{CURRENT}constants: {{a: {'x' * 100_000}}}", "include/default/a": "{{a}}" * 1000},
-            "more than 64 MiB",
-        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_refusals(problem, files, cause):
     reply = problem.send({"problem.yaml": TIMED, **ONE, **files})
-    assert reply.status in (400, 413) and cause in reply.json["message"], reply.body
+    assert reply.status == 400 and cause in reply.json["message"], reply.body
+
+
+def test_constants_cannot_swell_a_package(problem):
+    files = {"problem.yaml": f"{CURRENT}constants: {{a: {'x' * 100_000}}}", "include/default/a": "{{a}}" * 1000}
+    reply = problem.send({**ONE, **files})
+    assert reply.status == 413 and "more than 64 MiB" in reply.json["message"], reply.body

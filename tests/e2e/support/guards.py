@@ -384,6 +384,8 @@ GUARDS = {
               "cli/local/judge_problem.c", "&& is_plain(problem->json) ?", "?"),
         guard("the number of entries", package("count"), ENTRIES, "++package->entry_count > package->limits.count", "0",
               "engine/problems/package/links.c", "++tree->steps > tree->package->limits.count", "0"),
+        guard("what constants make", "test_problems_kattis.py::test_constants_cannot_swell_a_package",
+              "engine/problems/import/kattis/files.c", "kattis->handled_bytes <= HANDLED_BYTES_MAX", "true"),
         guard("the size of a file", package("file"), ENTRIES, "size > limits->file_bytes", "0"),
         guard("the size of all files", package("total"), ENTRIES, "size > limits->total_bytes - others", "0"),
         guard("the ratio", "test_package_archives.py::test_the_ratio_is_bounded",
