@@ -16,15 +16,15 @@ static bool tests_bring_code(const struct judging *judging, const struct program
 	return false;
 }
 
-/* A syntax error fails the first test, so a program that passes that costs no check. Nor has any
- * result been delivered before that one. */
+/* A syntax error fails the first test that runs, so a program that passes that costs no check. Nor
+ * has any result been delivered before that one. */
 static bool is_suspect(const struct test_run *current)
 {
 	const struct judging *judging = current->plan->judging;
 	const struct program *program = current->plan->stage->program;
-	return judging->checks_syntax && current->index == 0 && current->result.run.code > 0 &&
-	       program->language->syntax_check.count && !language_is_compiled(program->language) &&
-	       !tests_bring_code(judging, program);
+	return judging->checks_syntax && current->index == current->scoreboard->order[0] &&
+	       current->result.run.code > 0 && program->language->syntax_check.count &&
+	       !language_is_compiled(program->language) && !tests_bring_code(judging, program);
 }
 
 void syntax_check(const struct test_run *current)

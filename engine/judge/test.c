@@ -22,6 +22,14 @@ static struct program with_test_limits(const struct test_run *current)
 	return program;
 }
 
+static void take_own_input(struct test_run *current)
+{
+	const struct test *test = current->test;
+	close_fd(&current->input.holder);
+	current->input.file =
+		(struct job_file){ .content = test->input, .range = test->input_range };
+}
+
 static int run_pass(struct test_run *current, struct error *err)
 {
 	const struct judging *judging = current->plan->judging;
@@ -41,16 +49,19 @@ static int run_pass(struct test_run *current, struct error *err)
 		     : judging->interactor->convention == CONVENTION_CMS
 			     ? manager_run(current, &run, err)
 			     : interact(current, &run, err);
-	return status < 0 || current->has_next_pass ? status : checkers_run(current, err);
+	if (status < 0 || current->has_next_pass)
+		return status;
+	/* What an interactor passed from run to run is not what the checkers judge against. */
+	if (judging->interactor)
+		take_own_input(current);
+	return checkers_run(current, err);
 }
 
 /* The result is that of the last pass, with the most time and memory of any. */
 static int run_passes(struct test_run *current, struct error *err)
 {
-	const struct test *test = current->test;
 	struct stage_result *run = &current->result.run;
-	current->input.file =
-		(struct job_file){ .content = test->input, .range = test->input_range };
+	take_own_input(current);
 	for (current->pass = 1;; current->pass++) {
 		struct stage_result before = *run;
 		stage_result_free(run);
@@ -117,10 +128,11 @@ static void judge(struct test_run *current)
 	syntax_check(current);
 }
 
-/* A twin leaves neither files nor an output behind. */
+/* A twin leaves neither files nor an output behind, and does not have the syntax checked. */
 static bool may_copy_twin(const struct test_run *current)
 {
-	return !current->plan->stage->fetch.count && !current->scoreboard->observer->test_output;
+	return !current->plan->stage->fetch.count && !current->scoreboard->observer->test_output &&
+	       current->index != current->scoreboard->order[0];
 }
 
 void run_test(const struct plan *plan, struct scoreboard *scoreboard, struct caller *caller,

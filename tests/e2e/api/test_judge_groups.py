@@ -39,6 +39,12 @@ def test_each_group_gets_its_score(one_server):
     assert [(test["group"], test["score"]) for test in reply["tests"][2:4]] == [("middle", 10), ("middle", 0)]
 
 
+def test_a_syntax_error_is_found_whichever_test_runs_first(one_server):
+    tests = cases(large=[""], middle=[""], small=[""] * 20)
+    reply = one_server.execute("python3", "print(1", tests=tests, groups=GROUPS)
+    assert (reply["verdict"], verdicts(reply)) == ("compile_error", ["skipped"] * 22)
+
+
 def test_without_groups_there_are_no_scores(one_server):
     reply = one_server.execute("bash", "true", tests=[{"group": 7, "stdin": points(1)}], checker=RUN_INPUT)
     assert reply["verdict"] == "checker_error"
