@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "engine/problems/description/description.h"
@@ -71,6 +72,29 @@ static int check_output_names(const struct judging *judging, struct job_files fi
 			    judging->tests[0].output_name);
 }
 
+/* The verdict would be that of the problem's own files. A file that was sent with no name gets a
+ * usual one, such as main.cpp, which a problem's driver is likely to have too. */
+static int keep_submission(const struct include *include, struct job_files sent, struct job *job,
+			   struct error *err)
+{
+	for (size_t i = 0; i < sent.count; i++)
+		if (!files_find(include->files, sent.items[i].name))
+			return 0;
+	const char *name = sent.items[0].name, *extension = strrchr(name, '.');
+	const char *other = arena_printf(&job->arena, "%s%.20s",
+					 isupper((unsigned char)*name) ? "Solution" : "solution",
+					 extension ? extension : "");
+	if (!other)
+		return fail_memory(err);
+	if (sent.count > 1 || files_find(include->files, other))
+		return fail_invalid(err,
+				    "the problem has its own '%s', and would replace every file "
+				    "that was sent; use another name",
+				    name);
+	sent.items[0].name = other;
+	return 0;
+}
+
 static int include_files(const struct include *include, struct job *job, struct error *err)
 {
 	struct job_files sent = job->program.files, all = { .count = sent.count };
@@ -80,6 +104,8 @@ static int include_files(const struct include *include, struct job *job, struct 
 	memcpy(all.items, sent.items, sent.count * sizeof *all.items);
 	if (include->submission_name && !files_find(all, include->submission_name))
 		all.items[0].name = include->submission_name;
+	if (keep_submission(include, all, job, err) < 0)
+		return -1;
 	for (size_t i = 0; i < include->files.count; i++) {
 		struct job_file *place = files_find((struct job_files){ all.items, sent.count },
 						    include->files.items[i].name);

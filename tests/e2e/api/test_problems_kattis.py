@@ -255,6 +255,15 @@ def test_included_drivers_and_allowed_languages(problem):
     assert refused.status == 400 and b"python3" in refused.body
 
 
+def test_an_included_file_never_replaces_the_whole_submission(problem):
+    files = {**ONE, "problem.yaml": TIMED, "include/bash/main.sh": "read -r n; . ./solution.sh"}
+    problem.store(files)
+    assert problem.verdicts("echo $((2 * n))", WRONG) == ["ok", "wrong_answer"]
+    problem.store({**files, "include/bash/solution.sh": "echo 2"})
+    refused = problem.server.post(EXECUTE, {"language": "bash", "files": [{"content": WRONG}], "problem": "kattis"})
+    assert refused.status == 400 and "main.sh" in refused.json["message"]
+
+
 @pytest.mark.parametrize(
     ("files", "milliseconds", "warnings"),
     [
