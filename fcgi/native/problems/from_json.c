@@ -86,6 +86,13 @@ static int take_limit_option(json_object *body, const char *name, int64_t in_que
 		       : 0;
 }
 
+static void warn_of_items(struct draft *draft, json_object *list, const char *noun,
+			  const char *const *known)
+{
+	for (size_t i = 0; i < json_count(list); i++)
+		draft_warn_of_keys(draft, json_object_array_get_idx(list, i), noun, known);
+}
+
 static void warn_of_others(json_object *description, json_object *body)
 {
 	struct draft draft = { .description = description };
@@ -95,6 +102,18 @@ static void warn_of_others(json_object *description, json_object *body)
 				 "stop_on_failure", "title", "languages", "stdin_encoding", "stdin",
 				 "args", "compile_timeout", "compile_memory_limit", "run_timeout",
 				 "run_memory_limit", "time_limit", "memory_limit", "shared_with"));
+	warn_of_items(&draft, json_at(body, "tests"), "a test",
+		      NAMES("name", "stdin", "stdin_encoding", "expected_stdout",
+			    "expected_stdout_encoding", "args", "files", "sample",
+			    json_at(body, "groups") ? "group" : NULL));
+	warn_of_items(&draft, json_at(body, "groups"), "a group",
+		      NAMES("name", "score", "scoring", "depends_on", "stop_on_failure"));
+	draft_warn_of_keys(&draft, json_at(body, "compare"), "compare",
+			   NAMES("mode", "tolerance", "ignore_case"));
+	for (const char *const *role = NAMES("checker", "interactor"); *role; role++)
+		draft_warn_of_keys(&draft, json_at(body, *role), *role,
+				   NAMES("language", "version", "files", "compile_args", "env",
+					 "convention", "points"));
 }
 
 static int make_draft(struct http *http, const struct problem_fields *fields,

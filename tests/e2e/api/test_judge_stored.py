@@ -48,6 +48,13 @@ def test_named_input_and_output_files(jury, checker):
     assert outcomes(jury, "files", *sources) == list(sources.values())
 
 
+def test_fields_of_tests_and_groups_that_have_no_effect_are_warned_of(jury):
+    tests = [{"group": "a", "expected_stdout": "", "score": 5, "sample": True}] * 2
+    body = {"tests": tests, "groups": [{"name": "a", "score": 10, "run_timeout": 5}], "run_timeout": 1000}
+    first, second = store(jury, "fields", body)["warnings"]
+    assert "a test: the key 'score'" in first and "a group: the key 'run_timeout'" in second
+
+
 @pytest.mark.parametrize(("writes", "reads"), [(2, 1), (1, 2)])
 def test_a_managers_fifos_carry_data_either_way(jury, writes, reads):
     manager = f"#!/bin/bash\nexec 4>${writes} 3<${reads}; cat input.txt >&4; read -r n <&3; echo $((n == 10))"
