@@ -152,7 +152,7 @@ int package_import(struct package *package, const struct import_options *options
 {
 	auto_arena struct arena arena = { 0 };
 	auto_json json_object *made = json_object_new_object();
-	struct draft draft = { package, options, made, &arena };
+	struct draft draft = { package, options, made, .arena = &arena };
 	const struct importer *importer;
 	json_add_int(made, "format", 1);
 	if (!draft_list(made, "warnings"))

@@ -6,6 +6,8 @@
 #include "lib/units.h"
 
 #define WARNINGS_MAX 100
+#define COPIED_BYTES_MAX (64 * MIB)
+#define BLANKS " \t\n\v\f\r"
 
 const char *package_first_of(const struct package *package, const char *folder,
 			     const char *const *names)
@@ -57,6 +59,28 @@ void draft_warn_of_keys(struct draft *draft, json_object *object, const char *wh
 	json_object_iter field;
 	json_object_object_foreachC(object, field) if (!name_is_among(field.key, known)) draft_warn(
 		draft, "%s: the key '%.100s' is not known, and has no effect", where, field.key);
+}
+
+int draft_count_copy(struct draft *draft, size_t bytes, struct error *err)
+{
+	if ((draft->copied_bytes += (int64_t)bytes) <= COPIED_BYTES_MAX)
+		return 0;
+	return fail_as(err, ERROR_TOO_LARGE,
+		       "the package has too many arguments, links, rules or resources, once each "
+		       "test and program has its own copy");
+}
+
+int draft_add_args(struct draft *draft, json_object *object, const char *text, struct error *err)
+{
+	if (draft_count_copy(draft, strlen(text), err) < 0)
+		return -1;
+	for (size_t size; (size = strcspn(text += strspn(text, BLANKS), BLANKS)); text += size) {
+		if (draft_count_copy(draft, DRAFT_TEXT_BYTES, err) < 0)
+			return -1;
+		json_add(draft_list(object, "args"), NULL,
+			 json_object_new_string_len(text, (int)size));
+	}
+	return 0;
 }
 
 json_object *draft_add_content(json_object *object, const char *field, struct package_file *file,

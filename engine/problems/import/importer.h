@@ -11,6 +11,7 @@ struct draft {
 	const struct import_options *options;
 	json_object *description; /* has `format`, `origin` and `warnings` so far */
 	struct arena *arena; /* freed after the import */
+	int64_t copied_bytes; /* see draft_count_copy */
 };
 
 struct importer {
@@ -47,6 +48,16 @@ bool name_ends_with(const char *name, const char *ending);
 /* Warns of each key of `object` that is not `known`. `where` is such as "problem.yaml: limits". */
 void draft_warn_of_keys(struct draft *draft, json_object *object, const char *where,
 			const char *const *known);
+
+/* A package can say a thing once, and have it copied for each of its tests or programs. Call this
+ * before making such a copy, with about the memory that it takes. It fails once they take too much.
+ */
+[[nodiscard]] int draft_count_copy(struct draft *draft, size_t bytes, struct error *err);
+#define DRAFT_TEXT_BYTES 80 /* besides its letters */
+#define DRAFT_OBJECT_BYTES 2048
+/* Adds the words of `text` to the `args` of `object`, and counts them as copies. */
+[[nodiscard]] int draft_add_args(struct draft *draft, json_object *object, const char *text,
+				 struct error *err);
 
 /* Adds {"path": ...} to `object` as json_add does, marks the file as used, and returns what it
  * added. */

@@ -14,7 +14,7 @@ static const struct look {
 	{ "settings", NAMES("*.y?(a)ml", "problem.@(xml|json|conf|cfg)", "*.ini", ".timelimit",
 			    "config.json") },
 	{ "a checker or an interactor",
-	  NAMES("@(check|checker|chk|spj|interactor|manager)?(.@(c|cc|cpp|py|pas|java))") },
+	  NAMES("@(check|checker|chk|spj|correttore|interactor|manager)?(.!(in|out|ans|txt|md))") },
 };
 
 static bool has_look(const struct look *look, const char *name)

@@ -111,6 +111,29 @@ def test_a_second_run_reads_what_the_interactor_wrote(problem, runs):
     assert ("not a number" in result["tests"][0]["checker_message"]) == bool(runs)
 
 
+@pytest.mark.parametrize("runs", ["", "<runs><run>1</run><run>2</run></runs>"])
+def test_after_a_second_run_the_checker_reads_the_tests_own_input(problem, runs):
+    decoded = CHECKER.replace("sys.argv[2:4]", "sys.argv[1:3]")
+    files = {**full_tests(1), "files/interactor.py": INTERACTOR, "files/check.py": decoded}
+    problem.store(polygon(files=files, assets=interactor(runs), judging='run-count="2"'))
+    assert problem.outcome("read n; echo $((9 - n))") == ("ok", 100)
+    assert problem.outcome("echo 5") == ("wrong_answer", 0)
+
+
+def test_a_tag_alone_makes_no_second_run(problem):
+    files = polygon()
+    files["problem.xml"] = files["problem.xml"].replace("<files>", '<tags><tag value="run-twice"/></tags><files>')
+    problem.store(files, "the tag run-twice has no effect")
+
+
+def test_points_that_are_all_zero_are_no_points(problem):
+    assert problem.store(polygon(['points="0.0"'] * 2))["max_score"] == 100
+    assert problem.outcome() == ("ok", 100) and problem.verdicts(fails_on(1)) == ["wrong_answer", "skipped"]
+    whole = group("a", "complete-group", "complete", more='points="0.0"')
+    problem.store(polygon(['group="a" points="0.0"'] * 2, groups=whole))
+    assert problem.outcome() == ("ok", 100) and problem.outcome(fails_on(2)) == ("wrong_answer", 0)
+
+
 def test_graders_and_the_judges_macro_go_with_each_solution(problem):
     def grader(name, types):
         return f'<file path="files/{name}" for-types="{types}"><assets><asset name="solution"/></assets></file>'

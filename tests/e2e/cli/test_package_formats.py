@@ -92,6 +92,12 @@ def test_dmoj_batches_and_their_dependencies(judge):
     assert report["warnings"] == ["not used, though it looks like a test: data.zip/2.out"]
 
 
+def test_an_unused_checker_is_warned_of_in_any_language(judge):
+    names = ["check.dpr", "checker.exe", "checker.rs", "correttore.cpp"]
+    report = judge.report({**pairs("1"), **dict.fromkeys([*names, "checklist.txt"], "")})
+    assert report["warnings"] == [f"not used, though it looks like a checker or an interactor: {', '.join(names)}"]
+
+
 def test_in_dmoj_partial_credit_satisfies_a_dependency(judge):
     init = """
         checker: {name: bridged, args: {files: half.sh, lang: SH, type: coci}}

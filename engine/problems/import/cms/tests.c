@@ -3,8 +3,6 @@
 
 #include "engine/problems/import/cms/cms.h"
 
-#define BLANKS " \t\r\v\f"
-
 static char *trim(char *text)
 {
 	struct bytes kept = bytes_trim(text_bytes(text));
@@ -75,13 +73,8 @@ int cms_read_gen(struct cms *cms, struct error *err)
 
 static int add_generated(struct cms *cms, json_object *input, const char *line, struct error *err)
 {
-	char *words = arena_printf(cms->draft->arena, "%s", line), *rest;
-	if (!words)
-		return fail_memory(err);
 	json_add_text(input, "generator", "generator");
-	for (; (words = strtok_r(words, BLANKS, &rest)); words = NULL)
-		json_add_text(draft_list(input, "args"), NULL, words);
-	return cms_need_generator(cms, err);
+	return draft_add_args(cms->draft, input, line, err) < 0 ? -1 : cms_need_generator(cms, err);
 }
 
 /* Returns 1 if the input is the package's own. */
@@ -129,9 +122,9 @@ json_object *cms_add_test(struct cms *cms, int64_t index, struct error *err)
 {
 	struct draft *draft = cms->draft;
 	json_object *tests = draft_list(draft->description, "tests");
-	if (json_count(tests) == CMS_MAX_TESTS) {
+	if (json_count(tests) == LISTED_TESTS_MAX) {
 		error_set(err, ERROR_TOO_MANY, "the subtasks have more than %d tests",
-			  CMS_MAX_TESTS);
+			  LISTED_TESTS_MAX);
 		return NULL;
 	}
 	json_object *test = json_add(tests, NULL, json_object_new_object());

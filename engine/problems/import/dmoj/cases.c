@@ -2,8 +2,7 @@
 #include "engine/problems/import/dmoj/dmoj.h"
 
 #define POINTS_MAX 1e9
-#define COPIED_BYTES_MAX (32 << 20)
-#define COPY_OVERHEAD_BYTES 128
+#define COPY_OVERHEAD_BYTES 256
 #define CASE_KEYS                                                                       \
 	"in", "out", "points", "checker", "binary_data", "generator", "generator_args", \
 		"generator_in", "symlinks", "output_prefix_length", "short_circuit",    \
@@ -31,10 +30,7 @@ struct package_file *dmoj_need_file(struct dmoj *dmoj, const char *name, struct 
 
 int dmoj_count_copy(struct dmoj *dmoj, const char *text, struct error *err)
 {
-	if ((dmoj->copied_bytes += COPY_OVERHEAD_BYTES + (int64_t)strlen(text)) > COPIED_BYTES_MAX)
-		return fail_as(err, ERROR_TOO_LARGE,
-			       "the tests' arguments and links are too long in all");
-	return 0;
+	return draft_count_copy(dmoj->draft, COPY_OVERHEAD_BYTES + strlen(text), err);
 }
 
 /* Returns 0 if `scope` names no such file. */

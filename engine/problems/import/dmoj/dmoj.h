@@ -15,7 +15,6 @@ struct dmoj {
 	const char *archive; /* its path with a slash, or NULL */
 	/* Checkers belong to tests there, and to the problem here. */
 	struct buffer checked; /* of struct checked_test */
-	int64_t copied_bytes; /* see dmoj_count_copy */
 	json_object *generators; /* the names of the programs, by their declarations' addresses */
 };
 

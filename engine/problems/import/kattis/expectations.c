@@ -172,6 +172,8 @@ static int add_stated_rule(struct kattis *kattis, json_object *entry, struct rul
 	if (json_count(json_at(submission, "expect")) == RULES_MAX)
 		return fail_as(err, ERROR_TOO_MANY, "a submission has more than %d rules",
 			       RULES_MAX);
+	if (draft_count_copy(kattis->draft, DRAFT_OBJECT_BYTES, err) < 0)
+		return -1;
 	add_rule(kattis, rule, submission);
 	return 0;
 }

@@ -209,10 +209,15 @@ int kattis_get_words(struct kattis *kattis, json_object *object, const char *fie
 		size += strlen(out->items[i]) + 1;
 	if (size > WORDS_MAX_BYTES)
 		return fail_invalid(err, "%s has more than %d bytes", field, WORDS_MAX_BYTES);
-	if (found <= 0 ||
-	    json_object_is_type(json_object_object_get(object, field), json_type_array))
+	if (found <= 0)
 		return found;
-	return split(arena, out->items[0], out, err);
+	if (!json_object_is_type(json_object_object_get(object, field), json_type_array) &&
+	    split(arena, out->items[0], out, err) < 0)
+		return -1;
+	/* Splitting takes room for the most words that there could be. */
+	return draft_count_copy(kattis->draft, 6 * size + out->count * DRAFT_TEXT_BYTES, err) < 0
+		       ? -1
+		       : 1;
 }
 
 bool words_have(struct strings words, const char *word)

@@ -204,6 +204,11 @@ static int read_default_flags(struct strings flags, json_object *compare, struct
 int kattis_set_flags(struct kattis *kattis, struct strings flags, json_object *target,
 		     struct error *err)
 {
+	for (size_t i = 0; i < kattis->validator_flags.count; i++)
+		if (draft_count_copy(kattis->draft,
+				     DRAFT_TEXT_BYTES + strlen(kattis->validator_flags.items[i]),
+				     err) < 0)
+			return -1;
 	if (kattis->has_validator) {
 		json_add_texts(target, "checker_args", kattis->validator_flags);
 		for (size_t i = 0; i < flags.count; i++)

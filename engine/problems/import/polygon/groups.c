@@ -5,8 +5,7 @@ struct scoring {
 	struct polygon *polygon;
 	json_object *members; /* for each group that has tests, a list of them */
 	json_object *declared; /* the groups' elements, by name */
-	bool has_points;
-	double total;
+	bool has_points, has_worth; /* some are given; some are above 0 */
 };
 
 static double sum_of_points(json_object *tests)
@@ -35,7 +34,6 @@ static int pay_for_whole_group(struct scoring *scoring, json_object *element, js
 	double points = sum_of_points(tests);
 	if (yaml_get_number(xml_attributes(element), "points", 0, 1e9, &points, err) < 0)
 		return -1;
-	scoring->total += points;
 	json_add_text(group, "aggregation", polygon->points_are_percent ? "min" : "pass_fail");
 	if (scoring->has_points)
 		json_add(group, "score", json_object_new_double(points));
@@ -121,6 +119,7 @@ static int find_declared(struct scoring *scoring, json_object *list, struct erro
 			return fail_invalid(err, "problem.xml has the group '%.80s' twice", name);
 		json_add(scoring->declared, name, json_object_get(each));
 		scoring->has_points |= xml_attribute(each, "points", NULL) != NULL;
+		scoring->has_worth |= strtod(xml_attribute(each, "points", ""), NULL) > 0;
 		if (!json_object_object_get(scoring->members, name))
 			draft_warn(scoring->polygon->draft,
 				   "problem.xml: the group '%.80s' has no tests, and is left out",
@@ -129,23 +128,33 @@ static int find_declared(struct scoring *scoring, json_object *list, struct erro
 	return 0;
 }
 
+/* Polygon writes points of 0 for some problems that pass or fail. */
+static void drop_points(struct scoring *scoring, json_object *tests)
+{
+	scoring->has_points = false;
+	for (size_t i = 0; i < json_count(tests); i++)
+		json_object_object_del(json_object_array_get_idx(tests, i), "score");
+}
+
 int polygon_read_groups(struct polygon *polygon, json_object *testset, struct error *err)
 {
 	json_object *description = polygon->draft->description;
 	json_object *tests = json_at(description, "tests");
 	auto_json json_object *members = json_object_new_object();
 	auto_json json_object *declared = json_object_new_object();
-	struct scoring scoring = { polygon, members, declared, false, sum_of_points(tests) };
+	struct scoring scoring = { polygon, members, declared, false, sum_of_points(tests) > 0 };
 	if (!members || !declared)
 		return fail_memory(err);
 	find_members(&scoring, tests);
 	if (find_declared(&scoring, xml_child(testset, "groups"), err) < 0)
 		return -1;
+	if (!scoring.has_worth && !polygon->may_give_points)
+		drop_points(&scoring, tests);
 	json_object_iter each;
 	json_object_object_foreachC(
 		members, each) if (add_group(&scoring, each.key, each.val, err) < 0) return -1;
 	/* If nothing is worth anything, only the checker can give points, and any number. */
-	bool is_unbounded = scoring.has_points && !(scoring.total > 0) && polygon->may_give_points;
+	bool is_unbounded = scoring.has_points && !scoring.has_worth;
 	if (is_unbounded)
 		json_add_bool(draft_object(description, "scoring"), "unbounded", true);
 	if (scoring.has_points)

@@ -66,6 +66,16 @@ static int64_t count_interactive_runs(json_object *interactor)
 	return runs ? listed : interactor != NULL;
 }
 
+/* Before there was run-count, some judges went by this tag. */
+static void warn_of_tag(struct polygon *polygon)
+{
+	json_object *tags = xml_child(polygon->root, "tags"), *tag;
+	for (size_t i = 0; (tag = xml_next(tags, "tag", &i));)
+		if (strcmp(xml_attribute(tag, "value", ""), "run-twice") == 0)
+			draft_warn(polygon->draft, "problem.xml: the tag run-twice has no effect; "
+						   "without run-count, a submission runs once");
+}
+
 static int read_runs(struct polygon *polygon, struct error *err)
 {
 	json_object *description = polygon->draft->description;
@@ -73,8 +83,10 @@ static int read_runs(struct polygon *polygon, struct error *err)
 	if (yaml_get_integer(xml_attributes(polygon->judging), "run-count", 1, MAX_RUNS, &count,
 			     err) < 0)
 		return polygon_fail_at(polygon->judging, err);
-	if (count == 1)
+	if (count == 1) {
+		warn_of_tag(polygon);
 		return 0;
+	}
 	int64_t interactive = count_interactive_runs(xml_child(polygon->root, "assets/interactor"));
 	if (interactive != count && interactive != count - 1)
 		return fail_as(err, ERROR_UNSUPPORTED,
@@ -114,13 +126,18 @@ static int check_assets(struct polygon *polygon, struct error *err)
 	return 0;
 }
 
-/* These are for the problem's authors and readers. */
+/* These are for the problem's authors and readers, or were built from sources that it has. */
 static void pass_over_the_rest(struct package *package)
 {
 	for (const char *const *folder = NAMES("files", "scripts", "solutions", "statements",
 					       "statement-sections", "stresses", "materials");
 	     *folder; folder++)
 		package_use_folder(package, *folder);
+	for (const char *const *name = NAMES("check.exe", "check.jar"); *name; name++) {
+		struct package_file *built = package_find(package, "%s", *name);
+		if (built)
+			package_use(built);
+	}
 }
 
 static int read_problem(struct polygon *polygon, struct error *err)

@@ -131,6 +131,9 @@ static int complete_program(struct polygon *polygon, json_object *program,
 		return -1;
 	json_object *resource;
 	for (size_t i = 0; (resource = xml_next(polygon->resources, "file", &i));) {
+		/* One that it does not get has cost a search of its source. */
+		if (draft_count_copy(draft, 2 * (size_t)DRAFT_OBJECT_BYTES, err) < 0)
+			return -1;
 		struct package_file *found =
 			package_find(draft->package, "%s", xml_attribute(resource, "path", ""));
 		if (found && needs_resource(resource, found->name, asset, language, &source))
@@ -142,9 +145,9 @@ static int complete_program(struct polygon *polygon, json_object *program,
 	if (language_is_source(language, "a.cpp"))
 		free_posix_names(program, &source);
 	if (name_is_among(asset, NAMES("checker", "interactor")))
-		polygon->may_give_points |= mentions(&source, "quitp") ||
-					    mentions(&source, "_pc(") ||
-					    mentions(&source, "points ");
+		polygon->may_give_points |=
+			mentions(&source, "quitp") || mentions(&source, "_pc(") ||
+			mentions(&source, "(_points") || mentions(&source, "points ");
 	return 0;
 }
 

@@ -5,7 +5,6 @@
 #include "lib/scope.h"
 #include "lib/units.h"
 
-#define MAX_TESTS 100000
 #define MAX_PATTERN_BYTES 200
 #define BLANKS " \t\r\n"
 
@@ -58,8 +57,9 @@ static int add_generated(struct polygon *polygon, json_object *element, json_obj
 			 struct error *err)
 {
 	const char *command = xml_attribute(element, "cmd", "");
-	char *words = arena_printf(polygon->draft->arena, "%s", command), *rest;
-	const char *word = words ? strtok_r(words, BLANKS, &rest) : NULL;
+	command += strspn(command, BLANKS);
+	const char *word =
+		arena_printf(polygon->draft->arena, "%.*s", (int)strcspn(command, BLANKS), command);
 	if (!word)
 		return fail_memory(err);
 	if (strpbrk(command, "\"'|<>"))
@@ -70,11 +70,9 @@ static int add_generated(struct polygon *polygon, json_object *element, json_obj
 	if (polygon_need_generator(polygon, word, err) < 0)
 		return -1;
 	json_add_text(input, "generator", word);
-	while ((word = strtok_r(NULL, BLANKS, &rest)))
-		json_add_text(draft_list(input, "args"), NULL, word);
 	if (xml_attribute(element, "from-file", NULL))
 		json_add_text(input, "from_file", xml_attribute(element, "from-file", NULL));
-	return 0;
+	return draft_add_args(polygon->draft, input, command + strlen(word), err);
 }
 
 static int add_files(struct polygon *polygon, json_object *element, json_object *test,
@@ -139,7 +137,7 @@ static int read_tests(struct polygon *polygon, json_object *testset, struct erro
 	for (size_t i = 0; xml_next(list, "test", &i);)
 		listed++;
 	if (read_limits(polygon->draft, testset, err) < 0 ||
-	    read_number(testset, "test-count", 1, MAX_TESTS, &count, err) < 0 ||
+	    read_number(testset, "test-count", 1, LISTED_TESTS_MAX, &count, err) < 0 ||
 	    read_pattern(testset, "input-path-pattern", &patterns[0], err) < 0 ||
 	    read_pattern(testset, "answer-path-pattern", &patterns[1], err) < 0)
 		return polygon_fail_at(testset, err);
