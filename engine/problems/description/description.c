@@ -8,6 +8,7 @@
 #define MAX_TIME_MS (3600 * INT64_C(1000))
 #define MAX_PASSES 100
 #define MAX_CHECKERS 16
+#define MAX_CHECKERS_BYTES (256 * MIB) /* each judgement holds a copy of them all */
 #define MAX_INCLUDES 1000
 
 static void check_ceiling(const struct node *node, const char *name, const char *setting,
@@ -88,8 +89,18 @@ static void read_checkers(const struct node *top, struct judging *judging)
 	struct checker *checkers = node_allocate(top, count + 1, sizeof *checkers);
 	if (!checkers)
 		return;
-	for (size_t i = 0; i < count; i++)
+	int64_t bytes = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct program *program = &checkers[i].program;
 		read_checker((struct node[]){ node_item(&list, i) }, false, &checkers[i]);
+		if (!top->reading->failed)
+			bytes += file_set_measure(program->built.count ? program->built
+								       : program->files)
+					 .bytes;
+	}
+	if (bytes > MAX_CHECKERS_BYTES)
+		node_refuse(top, "checkers must have at most %" PRId64 " MiB together",
+			    MAX_CHECKERS_BYTES / MIB);
 	if (interactor.json)
 		read_checker(&interactor, true, &checkers[count]);
 	judging->checkers = checkers;

@@ -5,6 +5,9 @@
 #include "lib/scope.h"
 
 #define MAX_ARGUMENTS 100000
+/* All builds are held at once, each in memory and by a descriptor. */
+#define MAX_BUILT_BYTES (256 * MIB)
+#define LEAST_BUILD_BYTES MIB
 
 struct plan {
 	struct making *making;
@@ -13,6 +16,7 @@ struct plan {
 	size_t generator_count, run_count;
 	json_object *generator_indexes, *run_indexes;
 	struct arena arena;
+	_Atomic int64_t built_bytes;
 };
 
 static json_object *find_program(json_object *description, const char *name)
@@ -129,9 +133,17 @@ static int make_plan(struct plan *plan, struct error *err)
 
 static int compile_one(void *context, struct caller *caller, size_t index, struct error *err)
 {
-	struct generator *generator = &((struct plan *)context)->generators[index];
-	return compile_or_fail(caller, &generator->program, generator->role, &generator->build,
-			       err);
+	struct plan *plan = context;
+	struct generator *generator = &plan->generators[index];
+	struct build *build = &generator->build;
+	if (compile_or_fail(caller, &generator->program, generator->role, build, err) < 0)
+		return -1;
+	if ((plan->built_bytes += greatest(build->files.bytes, LEAST_BUILD_BYTES)) >
+	    MAX_BUILT_BYTES)
+		return fail_as(err, ERROR_TOO_LARGE,
+			       "the generators take more than %d MiB, at 1 MiB or more each",
+			       (int)(MAX_BUILT_BYTES / MIB));
+	return 0;
 }
 
 static int run_one(void *context, struct caller *caller, size_t index, struct error *err)

@@ -144,3 +144,19 @@ def test_a_large_test_is_never_in_the_workers_memory(start_server, checker):
     before = host.kib(worker, "VmHWM")
     assert outcomes(server, "large", "cat", "cat; echo 1") == ["ok", "checker_error" if checker else "wrong_answer"]
     assert host.kib(worker, "VmHWM") - before < 16 << 10 or is_sanitized()
+
+
+def test_a_dmoj_graders_feedback_is_for_the_jury(start_server):
+    server = start_server(bundles=["bash", "python"])
+    team = server.with_key(server.add_key("team", "--rate", "none"))
+    grader = """from dmoj.graders.interactive import InteractiveGrader
+class Grader(InteractiveGrader):
+    def interact(self, case, interactor):
+        interactor.write(case.input_data().decode())
+        return interactor.readint(1, 2) == 1
+"""
+    files = {"init.yml": "custom_judge: grader.py\ntest_cases: [{in: 1.in}]", "grader.py": grader, "1.in": "73914628"}
+    store(server, "dmoj?shared_with=team&time_limit=5", zipped(files))
+    reply = judge(team, "dmoj", "head -n 1")
+    assert reply["verdict"] == "wrong_answer" and "73914628" not in str(reply)
+    assert "73914628" in judge(server, "dmoj", "head -n 1")["tests"][0]["checker_message"]

@@ -1,9 +1,11 @@
 """Small packages that say a thing once, and would have the worker copy it for each test or program."""
 
+from pathlib import Path
+
 import kattis_packages as kattis
 import pytest
 from polygon_packages import cms, polygon, solution
-from problems_api import put, zipped
+from problems_api import put, refusal, zipped
 
 WORDS = " a" * 2000
 
@@ -58,3 +60,19 @@ def resources_for_each_solution():
 def test_copies_are_bounded(one_server, package):
     reply = put(one_server, "copies", zipped(package()))
     assert reply.status in (400, 413) and "its own copy" in reply.json["message"], reply.body[:300]
+
+
+def linked(folder, count):
+    """That many MiB, most of them links."""
+    return {"large": "a" * (1 << 20), **{f"{folder}/{n}": Path("../../large") for n in range(count)}}
+
+
+@pytest.mark.slow
+def test_all_checkers_and_all_generators_are_bounded_together(one_server):
+    files = {"problem.yaml": f"{kattis.TIMED}validation: custom", **kattis.cases(secret=[1])}
+    for name in "abcde":
+        files |= {f"output_validators/{name}/check.sh": kattis.CHECKS, **linked(f"output_validators/{name}", 60)}
+    assert "checkers must have at most 256 MiB" in refusal(put(one_server, "copies", kattis.zipped(files)), 400)
+    files = {"files/large.h": "a" * (60 << 20), **{f"files/gen{n}.py": "print(1)" for n in range(5)}}
+    files = polygon([f'cmd="gen{n}"' for n in range(5)], files, resources='<file path="files/large.h"/>')
+    assert "generators take more than 256 MiB" in refusal(put(one_server, "copies", zipped(files)), 413)

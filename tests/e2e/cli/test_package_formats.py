@@ -145,7 +145,7 @@ def check(output, answer, point_value, share, **others):
     report = judge.report({**files, "check.py": checker})
     assert verdicts(report) == [case[2] for case in cases]
     assert [test["score"] for test in report["tests"]] == [4, 0, 4, 4, 2, 1, 0]
-    assert report["tests"][5]["team_message"] == "close"
+    assert report["tests"][5]["checker_message"] == "close"
 
 
 def test_dmojs_interactive_grader_with_a_solution_that_never_flushes(judge):

@@ -259,7 +259,8 @@ def report(result, case, feedback):
     if not isinstance(result, CheckerResult):
         return ACCEPT if result else REJECT
     if message := "\n".join(filter(None, (result.feedback, result.extended_feedback))):
-        (feedback / "teammessage.txt").write_text(message, encoding="utf-8", errors="replace")
+        # DMOJ shows it to the submitter, but it often quotes the answer or the output, and so a secret test.
+        (feedback / "judgemessage.txt").write_text(message, encoding="utf-8", errors="replace")
     # A wrong answer may keep part of its points, but in a batch it fails the batch.
     if not result.passed and (case.batch or not 0 < result.points < case.points):
         return REJECT
