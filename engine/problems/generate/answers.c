@@ -38,10 +38,11 @@ static json_object *find_main(json_object *description)
 static json_object *copy_without(json_object *object, const char *field)
 {
 	json_object *copy = json_object_new_object();
-	json_object_iter each;
-	if (copy && object)
-		json_object_object_foreachC(object, each) if (strcmp(each.key, field) != 0)
-			json_add(copy, each.key, json_object_get(each.val));
+	if (!copy || !object)
+		return copy;
+	json_object_object_foreach (object, name, value)
+		if (strcmp(name, field) != 0)
+			json_add(copy, name, json_object_get(value));
 	return copy;
 }
 

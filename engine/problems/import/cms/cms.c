@@ -22,15 +22,13 @@ static const char contest_keys[] = "@(token_*|m@(ax|in)_@(submission|user_test)_
 static void warn_of_keys(struct cms *cms)
 {
 	auto_buffer struct buffer names = { 0 };
-	json_object_iter each;
-	json_object_object_foreachC(cms->task, each)
-	{
-		if (strlen(each.key) < 40 && fnmatch(contest_keys, each.key, FNM_EXTMATCH) == 0)
-			buffer_printf(&names, "%s%s", names.size ? ", " : "", each.key);
-		else if (!name_is_among(each.key, judging_keys))
+	json_object_object_foreach (cms->task, key, value) {
+		if (strlen(key) < 40 && fnmatch(contest_keys, key, FNM_EXTMATCH) == 0)
+			buffer_printf(&names, "%s%s", names.size ? ", " : "", key);
+		else if (!name_is_among(key, judging_keys))
 			draft_warn(cms->draft,
 				   "task.yaml: the key '%.100s' is not known, and has no effect",
-				   each.key);
+				   key);
 	}
 	if (names.size)
 		draft_warn(cms->draft,

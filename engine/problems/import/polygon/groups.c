@@ -150,9 +150,9 @@ int polygon_read_groups(struct polygon *polygon, json_object *testset, struct er
 		return -1;
 	if (!scoring.has_worth && !polygon->may_give_points)
 		drop_points(&scoring, tests);
-	json_object_iter each;
-	json_object_object_foreachC(
-		members, each) if (add_group(&scoring, each.key, each.val, err) < 0) return -1;
+	json_object_object_foreach (members, name, own_tests)
+		if (add_group(&scoring, name, own_tests, err) < 0)
+			return -1;
 	/* If nothing is worth anything, only the checker can give points, and any number. */
 	bool is_unbounded = scoring.has_points && !scoring.has_worth;
 	if (is_unbounded)

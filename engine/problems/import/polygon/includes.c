@@ -55,18 +55,16 @@ static void list_includes(struct draft *draft, json_object *includes)
 	json_object *list = draft_list(draft->description, "includes");
 	json_object *common = json_object_object_get(includes, ""),
 		    *files = json_at(common, "files");
-	json_object_iter each;
-	json_object_object_foreachC(includes, each)
-	{
-		for (size_t i = 0; *each.key && i < json_count(files); i++) {
+	json_object_object_foreach (includes, family, include) {
+		for (size_t i = 0; *family && i < json_count(files); i++) {
 			const char *path =
 				json_text_at(json_object_array_get_idx(files, i), "path", "");
 			struct package_file *file = package_find(draft->package, "%s", path);
 			if (file)
-				add_grader(each.val, each.key, file);
+				add_grader(include, family, file);
 		}
-		if (*each.key)
-			json_add(list, NULL, json_object_get(each.val));
+		if (*family)
+			json_add(list, NULL, json_object_get(include));
 	}
 	if (common)
 		json_add(list, NULL, json_object_get(common));

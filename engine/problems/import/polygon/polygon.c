@@ -15,13 +15,14 @@ void polygon_warn_of_unknown(struct polygon *polygon, json_object *element,
 			     const char *const *attributes, const char *const *children)
 {
 	json_object *given = xml_attributes(element), *child;
-	json_object_iter each;
-	if (given)
-		json_object_object_foreachC(given, each) if (!name_is_among(each.key, attributes))
+	if (!given)
+		return;
+	json_object_object_foreach (given, name, value)
+		if (!name_is_among(name, attributes))
 			draft_warn(polygon->draft,
 				   "problem.xml: the attribute %.80s of <%.80s> is not "
 				   "known, and has no effect",
-				   each.key, xml_name(element));
+				   name, xml_name(element));
 	for (size_t i = 0; (child = xml_next(element, NULL, &i));)
 		if (!name_is_among(xml_name(child), children))
 			draft_warn(
