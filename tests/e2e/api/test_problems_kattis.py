@@ -255,6 +255,13 @@ def test_included_drivers_and_allowed_languages(problem):
     assert refused.status == 400 and b"python3" in refused.body
 
 
+def test_a_validators_scripts_may_be_saved_with_crlf(problem):
+    scripts = {"build": "touch built\n", "run": f"[[ -e built ]] || exit 1\n{CHECKS}"}
+    files = {f"output_validator/{name}": f"#!/bin/bash\n{text}".replace("\n", "\r\n") for name, text in scripts.items()}
+    problem.store({**ONE, "problem.yaml": CURRENT + TIMED, **files})
+    assert problem.verdicts(DOUBLES, WRONG) == ["ok", "wrong_answer"]
+
+
 def test_an_included_file_never_replaces_the_whole_submission(problem):
     files = {**ONE, "problem.yaml": TIMED, "include/bash/main.sh": "read -r n; . ./solution.sh"}
     problem.store(files)

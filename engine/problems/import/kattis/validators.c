@@ -27,6 +27,18 @@ static void warn_of_two_languages(struct kattis *kattis, const char *path, json_
 				   path, chosen->id);
 }
 
+/* With CRLF, as Git leaves them on Windows, their #! lines name no interpreter. A binary has NULs,
+ * and so stays as it is. */
+static void mend_scripts(json_object *program)
+{
+	json_object *files = json_at(program, "files");
+	for (size_t i = 0; i < json_count(files); i++) {
+		json_object *file = json_object_array_get_idx(files, i);
+		if (name_is_among(json_text_at(file, "name", ""), NAMES("build", "run")))
+			json_add_bool(file, "as_text", true);
+	}
+}
+
 static int check_installed(struct kattis *kattis, const char *path, json_object *program,
 			   struct error *err)
 {
@@ -57,6 +69,7 @@ static int read_program(struct kattis *kattis, const char *path, json_object *pr
 	if (package_find(package, "%s/build", path))
 		add_command(program, "build_command", "./build");
 	add_command(program, "run_command", "./run");
+	mend_scripts(program);
 	warn_of_two_languages(kattis, path, program);
 	if (strcmp(json_text_at(program, "language", ""), "unknown") != 0)
 		return check_installed(kattis, path, program, err);
