@@ -16,6 +16,15 @@ struct reader {
 	enum error_kind fault_kind;
 };
 
+/* Newer versions of Expat deprecate this for a wider one. No text that we read needs that. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static unsigned long current_line(XML_Parser parser)
+{
+	return (unsigned long)XML_GetCurrentLineNumber(parser);
+}
+#pragma GCC diagnostic pop
+
 static void stop(struct reader *reader, enum error_kind kind, const char *fault)
 {
 	reader->fault = fault;
@@ -39,7 +48,7 @@ static void start_element(void *context, const char *name, const char **attribut
 		reader->root = element;
 	reader->open[reader->depth++] = element;
 	json_add_text(element, "name", name);
-	json_add_int(element, "line", (int64_t)XML_GetCurrentLineNumber(reader->parser));
+	json_add_int(element, "line", (int64_t)current_line(reader->parser));
 	json_object *named = json_add(element, "attributes", json_object_new_object());
 	for (; *attributes; attributes += 2)
 		json_add_text(named, attributes[0], attributes[1]);
@@ -89,7 +98,7 @@ static int parse(struct reader *reader, struct bytes text, struct error *err)
 	if (XML_Parse(parser, text.data, (int)text.size, XML_TRUE) == XML_STATUS_OK)
 		return 0;
 	return fail_as(err, reader->fault ? reader->fault_kind : ERROR_INVALID, "line %lu: %s",
-		       (unsigned long)XML_GetCurrentLineNumber(parser),
+		       current_line(parser),
 		       reader->fault ? reader->fault : XML_ErrorString(XML_GetErrorCode(parser)));
 }
 
