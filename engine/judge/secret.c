@@ -22,6 +22,7 @@ void secret_hide(struct test_result *result, const struct stage_limits *limits)
 	for (int stream = 0; stream < STREAM_COUNT; stream++)
 		drop(&run->outputs[stream]);
 	drop(&result->checker_message);
+	drop(&result->team_message);
 	file_set_close(&run->files);
 	run->files_dropped = false;
 	run->code = -1;

@@ -121,7 +121,8 @@ def test_a_secret_test_shows_only_its_verdict(jury):
     sample, secret = reply["tests"]
     assert (sample["stdout"], sample["checker_message"], "secret" in sample) == ("1\n", None, False)
     assert (secret["stdout"], secret["stderr"], secret["checker_message"], secret["code"]) == ("", "", None, None)
-    assert (secret["verdict"], secret["secret"], secret["team_message"]) == ("ok", True, "hint\n")
+    assert (secret["verdict"], secret["secret"]) == ("ok", True)
+    assert (sample["team_message"], "team_message" in secret) == ("hint\n", False)
     assert secret["time"] == secret["wall_time"] in (0.1, 0.2, 0.3) and reply["run"]["stdout"] == ""
     killed = judge(jury.team, "secret", "read -r n; ((n == 1)) || kill -USR1 $$")
     assert (killed["verdict"], killed["run"]["signal"], killed["tests"][1]["signal"]) == ("signal", None, None)
