@@ -9,7 +9,7 @@ struct judge_options {
 	struct program checker, interactor; /* the user's own, if they have files */
 };
 
-/* In place of local_problem_draft. It lifts the ceilings in `cli`'s settings that guard a server. */
+/* In place of local_problem_draft. It lifts the ceilings of `cli` that guard a server. */
 [[nodiscard]] int judge_problem_draft(struct cli *cli, struct caller *caller,
 				      const struct judge_options *options,
 				      struct local_problem *problem, struct error *err);

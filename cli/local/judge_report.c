@@ -123,7 +123,8 @@ static void print_failure(const struct test *test, const struct test_result *res
 	print_range("expected", test->expected_range);
 	print_outputs(&result->run, EXCERPT_BYTES);
 	print_excerpt("checker", buffer_bytes(&result->checker_message.kept), COMPILER_BYTES);
-	print_excerpt("for the submitter", buffer_bytes(&result->team_message.kept), COMPILER_BYTES);
+	print_excerpt("for the submitter", buffer_bytes(&result->team_message.kept),
+		      COMPILER_BYTES);
 }
 
 static void print_summary(const struct judging *judging, const struct job_result *result)

@@ -140,5 +140,14 @@ int verify_submission(struct trial *trial, struct caller *caller, bool all_tests
 		finding = expect_check(trial);
 	}
 	add_result(trial, &finding, row);
-	return finding.differs ? 0 : check_margin(trial, caller, row, err);
+	if (finding.differs)
+		return 0;
+	/* Where one accepted group may decide the verdict, no rule asks for more. */
+	if (json_at(row, "first_failure") &&
+	    strcmp(json_text_at(trial->submission, "label", ""), "accepted") == 0 &&
+	    trial->result.score != trial->description->judging.groups[ROOT_GROUP].max_score) {
+		json_add_text(row, "warning", "it does not get the full score");
+		return 0;
+	}
+	return check_margin(trial, caller, row, err);
 }

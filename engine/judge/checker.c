@@ -113,7 +113,7 @@ int checker_prepare(struct test_run *current, const struct checker *checker,
 				       : &plan->checkers[checker - plan->judging->checkers].files },
 		.is_rerun = current->is_rerun,
 		.is_checker = true,
-		.unbuffered = interacts && plan->judging->unbuffered,
+		.unbuffered = interacts && (plan->judging->unbuffered || checker->unbuffered),
 		/* An interactor may have more to say than the program does. */
 		.output = { .keep_bytes = LITTLE_OUTPUT_BYTES,
 			    .stop_bytes =
@@ -240,7 +240,8 @@ int checker_conclude(struct test_run *current, const struct checker_call *call,
 	if (passed && next && current->pass >= judging->passes)
 		word = (struct checker_word){ VERDICT_CHECKER_ERROR,
 					      .fault = "asked for too many passes" };
-	else if (passed && !(next && call->checker->convention == CONVENTION_KATTIS))
+	else if (credit_is_nothing(judging, current->test, word) ||
+		 (passed && !(next && call->checker->convention == CONVENTION_KATTIS)))
 		word = credit_add(&current->credit, judging, current->test, word);
 	if (word.verdict == VERDICT_OK)
 		return passed ? take_files(current, call->checker, next, run, files, err) : 0;

@@ -8,6 +8,15 @@
 
 #define JUDGING_ENDLESS_MS (INT64_C(1) << 40)
 
+/* Which points a checker may give. All but the first refuse points below zero. */
+enum points_rule {
+	POINTS_ANY,
+	POINTS_OPTIONAL,
+	POINTS_REQUIRED,
+	POINTS_REFUSED,
+	POINTS_RULE_COUNT
+};
+
 struct test {
 	const char *name; /* may be NULL */
 	struct bytes input;
@@ -23,6 +32,7 @@ struct test {
 	struct strings checker_args;
 	int64_t time_ms, memory_kb; /* 0 for the program's */
 	double reject_score;
+	enum points_rule points_rule;
 	const char *output_name;
 	bool secret, ends_judging;
 	size_t twins; /* below the number of tests; those that share any but 0 are judged alike */

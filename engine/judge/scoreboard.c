@@ -181,7 +181,7 @@ static bool can_stand_for(const struct scoreboard *scoreboard, const struct test
 {
 	const struct test *own = &scoreboard->judging->tests[twin - scoreboard->results];
 	return twin->run.verdict != VERDICT_SKIPPED && twin->run.verdict < VERDICT_CHECKER_ERROR &&
-	       (!twin->is_secret || test->secret) &&
+	       (!twin->is_secret || test->secret) && own->points_rule == test->points_rule &&
 	       (!twin->has_points || (own->score == test->score && own->capped == test->capped));
 }
 

@@ -134,9 +134,8 @@ int problem_options_apply(const struct problem_options *options, json_object *dr
 {
 	set_limit_everywhere(draft, "limits.time_ms", options->import.time_limit_ms);
 	set_limit_everywhere(draft, "limits.memory_kb", options->import.memory_kb);
-	json_object *tests = json_at(draft, "tests");
-	for (size_t i = 0; options->stop_on_failure && i < json_count(tests); i++)
-		json_add_bool(json_object_array_get_idx(tests, i), "ends_judging", true);
+	if (options->stop_on_failure)
+		json_add_bool(draft, "stop_on_failure", true);
 	return options->compare || options->has_tolerance || options->ignore_case
 		       ? set_comparison(options, draft, err)
 		       : 0;

@@ -72,9 +72,10 @@ static void add_rankings(json_object *reply, const struct tally *tally)
 	json_object *statuses = json_add(reply, "statuses", json_object_new_array());
 	if (!languages || !statuses)
 		return;
-	json_object_iter each;
-	json_object_object_foreachC(tally->by_language, each)
-		json_add(languages, NULL, json_object_get(each.val));
+	json_object_object_foreach (tally->by_language, name, count) {
+		(void)name;
+		json_add(languages, NULL, json_object_get(count));
+	}
 	for (enum judge0_status id = STATUS_IN_QUEUE; id < STATUS_END; id++) {
 		if (!tally->by_status[id])
 			continue;

@@ -84,16 +84,28 @@ static void find_language(struct reader *reader, const struct place *object, voi
 				     choice->version, &request->program.language, &choice->error);
 }
 
+static int check_outputs(struct job_files files, size_t *culprit, struct error *err)
+{
+	for (*culprit = 0; *culprit < files.count; ++*culprit)
+		if (!files.items[*culprit].name)
+			return fail_invalid(err, "The problem takes outputs, not a program, so "
+						 "each file needs a name");
+	return files_check(files, culprit, err);
+}
+
 static void name_files(struct reader *reader, const struct place *list, void *target)
 {
-	struct program *program = &((struct program_request *)target)->program;
+	struct program_request *request = target;
+	struct program *program = &request->program;
 	struct error err;
 	size_t culprit;
 	if (!program->files.count)
 		fault_rule(reader, list, "At least one file must be provided",
 			   "must have at least one file");
 	else if (place_is_sound(reader, list) && program->language &&
-		 program_name_files(program, reader->arena, &culprit, &err) < 0)
+		 (request->has_outputs
+			  ? check_outputs(program->files, &culprit, &err)
+			  : program_name_files(program, reader->arena, &culprit, &err)) < 0)
 		fault_file_name(reader, list, culprit, &err);
 }
 

@@ -17,6 +17,7 @@ struct program_request {
 	struct language_choice choice;
 	/* Without limits. With LOOKUP_NO_SUCH_VERSION, its language is an installed version. */
 	struct program program;
+	bool has_outputs; /* its files are no sources, so no name gets an extension */
 };
 
 /* For a struct program_request. */

@@ -80,6 +80,8 @@ int native_read_request(struct http *http, struct native_request *request, struc
 					 .output_encoding = ENCODING_UTF8 };
 	if (submission_open(http, &request->problem, err) < 0)
 		return -1;
+	fields.main.has_outputs =
+		request->problem.description && request->problem.description->judging.output_only;
 	reader_read(&reader, &body, execute_fields, &fields);
 	struct judging_request judging = { .job = &fields.job,
 					   .input_encoding = fields.input_encoding };

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "lib/unpack/libarchive.h"
 #include "lib/scope.h"
 #include "lib/units.h"
+#include "lib/unpack/libarchive.h"
 
 #define CHUNK_BYTES (64 * KIB)
 #define END_RECORD_BYTES 22

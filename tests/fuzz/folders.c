@@ -43,7 +43,8 @@ static void check_tests(struct cli *cli, const char *root, unsigned flags)
 	require(json_count(tests));
 	for (size_t i = 0; i < json_count(tests); i++) {
 		json_object *test = json_object_array_get_idx(tests, i);
-		struct package_file *input = package_find(package, "%s", json_text_at(test, "name", ""));
+		struct package_file *input =
+			package_find(package, "%s", json_text_at(test, "name", ""));
 		auto_buffer struct buffer content = { 0 };
 		require(json_at(test, "answer") || options.has_checker);
 		require(input && package_read_start(package, input, SIZE_MAX, &content, &err) == 0);

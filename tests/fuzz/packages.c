@@ -80,9 +80,10 @@ static void check_paths(const struct package *package, json_object *value)
 		return;
 	const char *path = json_text_at(value, "path", NULL);
 	require(!path || package_find(package, "%s", path));
-	json_object_iter field;
-	json_object_object_foreachC(value, field)
-		check_paths(package, field.val);
+	json_object_object_foreach (value, key, member) {
+		(void)key;
+		check_paths(package, member);
+	}
 }
 
 static void check_import(struct package *package, const struct import_options *options)

@@ -81,10 +81,13 @@ static void join_pipes(struct interaction *pair)
 static int64_t patience_us(struct interaction *pair, enum side ended)
 {
 	const struct stage_result *run = &pair->results[ended];
-	if (ended == INTERACTOR)
-		return checker_word(pair->current, &pair->call, run).verdict == VERDICT_OK
-			       ? LONGEST_WALL_MS * US_PER_MS
-			       : LOST_US;
+	if (ended == INTERACTOR) {
+		struct checker_word word = checker_word(pair->current, &pair->call, run);
+		bool has_lost =
+			word.verdict != VERDICT_OK ||
+			credit_is_nothing(pair->current->plan->judging, pair->current->test, word);
+		return has_lost ? LOST_US : LONGEST_WALL_MS * US_PER_MS;
+	}
 	return run->verdict == VERDICT_OK
 		       ? pair->call.checker->program.limits[STAGE_RUN].wall_ms * US_PER_MS
 		       : 0;

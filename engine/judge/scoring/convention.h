@@ -48,7 +48,7 @@ struct checker {
 	enum score_file score_file;
 	int processes; /* of a manager */
 	bool fifos, accepts_partial;
-	bool skips_last_pass; /* an interactor's */
+	bool skips_last_pass, unbuffered; /* an interactor's */
 };
 
 /* What a checker that exited left behind. A file that is not there has NULL data. */

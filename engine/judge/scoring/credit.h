@@ -11,6 +11,9 @@ struct credit {
 	double score, fraction;
 };
 
+/* Whether a word that accepts is a rejection after all, as testlib's `points 0` is. */
+bool credit_is_nothing(const struct judging *judging, const struct test *test,
+		       struct checker_word word);
 /* Takes a word that accepts. Returns it, or what it comes to on this test if that is no pass. */
 struct checker_word credit_add(struct credit *credit, const struct judging *judging,
 			       const struct test *test, struct checker_word word);

@@ -5,6 +5,9 @@
 #include "engine/judge/scoring/convention.h"
 #include "lib/scope.h"
 
+/* Kattis rounds a score to six places before it looks at the range. */
+#define RANGE_SLACK 5e-7
+
 struct group_tally {
 	/* Of all the tests beneath it. */
 	size_t tests_left, first_failed;
@@ -100,8 +103,11 @@ static void add_child(struct tally *tally, size_t index, struct outcome child, d
 	open->has_not_accepted |= !child.accepted;
 	open->has_skipped |= child.verdict == VERDICT_SKIPPED;
 	open->has_partial |= child.verdict == VERDICT_PARTIAL && !child.accepted;
+	/* The format does not promise a grader any word for too much memory. */
+	enum verdict told =
+		child.verdict == VERDICT_MEMORY_LIMIT ? VERDICT_RUNTIME_ERROR : child.verdict;
 	if (group->grader)
-		buffer_printf(&open->grader_input, "%s %.12g\n", ranks[rank_of(child.verdict)].word,
+		buffer_printf(&open->grader_input, "%s %.12g\n", ranks[rank_of(told)].word,
 			      child.score);
 	if (!verdict_rejects(child.verdict))
 		return;
@@ -153,9 +159,12 @@ static void close_group(struct tally *tally, size_t index, struct outcome outcom
 	struct group_result *result = &tally->results[index];
 	bool rejected = verdict_rejects(outcome.verdict);
 	outcome.score = rejected && group->zero_if_rejected ? 0 : score_rounded(outcome.score);
-	if (group->has_range && outcome.verdict == VERDICT_OK &&
-	    (outcome.score < group->least_score || outcome.score > group->most_score))
-		outcome = blame(tally, index, "score is outside its range");
+	if (group->has_range && outcome.verdict == VERDICT_OK) {
+		double given = outcome.score;
+		outcome.score = fmin(fmax(given, group->least_score), group->most_score);
+		if (fabs(given - outcome.score) > RANGE_SLACK)
+			outcome = blame(tally, index, "score is outside its range");
+	}
 	outcome.accepted = outcome.verdict == VERDICT_OK;
 	result->package_verdict = outcome.verdict;
 	result->score = outcome.score;
@@ -239,10 +248,13 @@ void tally_grade(struct tally *tally, struct bytes output)
 		outcome = blame(tally, index, "grader failed");
 	else if (!read_grade(output, &outcome))
 		outcome = blame(tally, index, "grader did not print a verdict and a score");
+	const struct group *group = &tally->groups[index];
+	if (group->aggregation == AGGREGATE_PASS_FAIL && isfinite(group->max_score))
+		outcome.score = outcome.verdict == VERDICT_OK ? group->max_score : 0;
 	tally->awaits_grader = false;
 	close_group(tally, index, outcome);
 	if (index != ROOT_GROUP)
-		close_finished(tally, tally->groups[index].parent);
+		close_finished(tally, group->parent);
 }
 
 void tally_close(struct tally *tally)

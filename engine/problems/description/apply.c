@@ -182,7 +182,7 @@ int description_apply(const struct description *description, struct job *job, st
 	set_limits(description, job);
 	bool stop_on_failure = job->judging.stop_on_failure;
 	job->judging = *judging;
-	job->judging.stop_on_failure = stop_on_failure;
+	job->judging.stop_on_failure |= stop_on_failure;
 	job->judging.hides_secrets = job->judging.checks_syntax = true;
 	/* Each test's own limits bound the whole, which is so never cut off. */
 	job->judging.total_ms = JUDGING_ENDLESS_MS;

@@ -176,12 +176,12 @@ int description_read(struct description *description, json_object *json,
 	node_allow(&top, INHERITED_FIELDS
 		   "format title origin limits time_rule languages input_file output_file "
 		   "output_only unbuffered passes checkers interactor programs includes scoring "
-		   "groups tests "
-		   "submissions warnings");
+		   "groups tests stop_on_failure submissions warnings");
 	node_text(&top, "title", &description->title);
 	node_text(&top, "origin", &description->origin);
 	node_texts(&top, "languages", &description->languages);
 	node_texts(&top, "warnings", &description->warnings);
+	node_flag(&top, "stop_on_failure", &description->judging.stop_on_failure);
 	read_limits(&top, &description->limits);
 	read_time_rule(&top, &description->time_rule);
 	read_includes(&top, description);

@@ -5,7 +5,8 @@
 
 #define PROGRAM_FIELDS \
 	"name files language version entry compile_args env build_command run_command args built "
-#define INHERITED_FIELDS "compare args checker_args time_ms memory_kb reject_score capped "
+#define INHERITED_FIELDS \
+	"compare args checker_args time_ms memory_kb reject_score capped points_rule "
 #define MAX_PROGRAM_FILES 10000
 
 /* The content in the field `name`, which in a draft is an empty range. */

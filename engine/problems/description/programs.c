@@ -223,7 +223,7 @@ void read_checker(const struct node *node, bool interacts, struct checker *check
 	static const char *const score_files[] = { "optional", "required", "ignored" };
 	node_allow(node, PROGRAM_FIELDS
 		   "convention paths points score_file accepts_partial processes fifos "
-		   "skips_last_pass");
+		   "skips_last_pass unbuffered");
 	node_require(node, "convention");
 	checker->convention =
 		node_choice(node, "convention", convention_names, CONVENTION_COUNT, 0);
@@ -235,6 +235,7 @@ void read_checker(const struct node *node, bool interacts, struct checker *check
 	node_integer(node, "processes", 1, MAX_PROCESSES, &processes);
 	checker->processes = (int)processes;
 	node_flag(node, "accepts_partial", &checker->accepts_partial);
+	node_flag(node, "unbuffered", &checker->unbuffered);
 	node_flag(node, "fifos", &checker->fifos);
 	node_flag(node, "skips_last_pass", &checker->skips_last_pass);
 	if (checker->skips_last_pass && (!interacts || checker->convention != CONVENTION_TESTLIB))

@@ -54,6 +54,9 @@ static void read_inherited(const struct node *node, struct test *test)
 	read_memory_kb(node, "memory_kb", &test->memory_kb);
 	node_number(node, "reject_score", -MAX_SCORE, MAX_SCORE, &test->reject_score);
 	node_flag(node, "capped", &test->capped);
+	static const char *const rules[] = { "any", "optional", "required", "refused" };
+	test->points_rule =
+		node_choice(node, "points_rule", rules, POINTS_RULE_COUNT, test->points_rule);
 }
 
 static size_t find_group(const struct tree *tree, const struct node *node, const char *field,

@@ -56,9 +56,12 @@ void draft_warn_of_keys(struct draft *draft, json_object *object, const char *wh
 {
 	if (!json_object_is_type(object, json_type_object))
 		return;
-	json_object_iter field;
-	json_object_object_foreachC(object, field) if (!name_is_among(field.key, known)) draft_warn(
-		draft, "%s: the key '%.100s' is not known, and has no effect", where, field.key);
+	json_object_object_foreach (object, key, value) {
+		(void)value;
+		if (!name_is_among(key, known))
+			draft_warn(draft, "%s: the key '%.100s' is not known, and has no effect",
+				   where, key);
+	}
 }
 
 int draft_count_copy(struct draft *draft, size_t bytes, struct error *err)

@@ -103,6 +103,28 @@ static bool is_passed_over(const struct package *package, const struct package_f
 	return false;
 }
 
+/* A backup, a compressed copy, a statement or a generator may be named after a test. */
+static bool is_no_data(const char *name)
+{
+	for (const char *const *ending = NAMES("~", ".bak", ".orig", ".swp", ".gz", ".xz", ".bz2",
+					       ".zst", ".zip", ".md", ".tex", ".pdf", ".c", ".cc",
+					       ".cpp", ".h", ".java", ".py", ".sh", ".exe");
+	     *ending; ending++)
+		if (name_ends_with(name, *ending))
+			return true;
+	return false;
+}
+
+static const char *shown_folder(const struct draft *draft)
+{
+	return draft->options->shown_folder ? draft->options->shown_folder : "";
+}
+
+static void leave_out(struct draft *draft, struct package_file *file, const char *reason)
+{
+	draft_warn(draft, "left out, as %s: %s%s", reason, shown_folder(draft), package_use(file));
+}
+
 /* Lists each file that has a role. Answers are sorted after their input. */
 static int list_files(struct draft *draft, struct found **list, size_t *count, struct error *err)
 {
@@ -117,7 +139,9 @@ static int list_files(struct draft *draft, struct found **list, size_t *count, s
 			package_use(found.file);
 		else if (classify(draft->arena, &found, err) < 0)
 			return -1;
-		if (found.role)
+		if (found.role && is_no_data(found.file->name))
+			leave_out(draft, found.file, "its ending is not a test's");
+		else if (found.role)
 			(*list)[(*count)++] = found;
 	}
 	qsort(*list, *count, sizeof **list, compare_found);
@@ -140,17 +164,12 @@ static struct package_file *find_answer(const struct found *input, const struct 
 	return answer;
 }
 
-static const char *shown_folder(const struct draft *draft)
-{
-	return draft->options->shown_folder ? draft->options->shown_folder : "";
-}
-
 static int add_test(struct draft *draft, const struct found *input, struct package_file *answer,
 		    struct error *err)
 {
 	const char *path = package_use(input->file);
 	if (!answer && !input->is_certain) {
-		draft_warn(draft, "left out, as it has no answer: %s%s", shown_folder(draft), path);
+		leave_out(draft, input->file, "it has no answer");
 		return 0;
 	}
 	if (!answer && !draft->options->has_checker)
@@ -175,10 +194,11 @@ static int import_plain(struct draft *draft, struct error *err)
 		    add_test(draft, each, find_answer(each, list + count), err) < 0)
 			return -1;
 		/* Otherwise a solution would pass in silence on a test whose input is misnamed. */
-		if (!each->role->is_input && (each == list || strcmp(each[-1].key, each->key) != 0))
-			draft_warn(draft, "left out, as it has no input: %s%s", shown_folder(draft),
-				   each->file->path);
-		package_use(each->file);
+		if (!each->file->used)
+			leave_out(draft, each->file,
+				  each == list || strcmp(each[-1].key, each->key) != 0
+					  ? "it has no input"
+					  : "its input has another answer");
 	}
 	if (!json_at(draft->description, "tests"))
 		return fail_invalid(

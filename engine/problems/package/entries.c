@@ -1,5 +1,7 @@
 #include "engine/problems/package/entries.h"
 
+#include <fnmatch.h>
+
 #include <inttypes.h>
 
 #include "lib/files.h"
@@ -59,7 +61,8 @@ static bool is_litter(const char *path, bool is_folder)
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (strcmp(part, names[i]) == 0)
 			return true;
-	return !*part || strncmp(part, "._", 2) == 0 || strncmp(part, ".#", 2) == 0;
+	return !*part || strncmp(part, "._", 2) == 0 || strncmp(part, ".#", 2) == 0 ||
+	       fnmatch("*:Zone.Identifier", part, 0) == 0;
 }
 
 static size_t count_parts(const char *path)

@@ -3,8 +3,8 @@
 
 #include <zlib.h>
 
-#include "lib/unpack/libarchive.h"
 #include "lib/units.h"
+#include "lib/unpack/libarchive.h"
 
 #define SOURCE_CHUNK_BYTES (64 * KIB)
 

@@ -97,7 +97,7 @@ int trial_run(struct trial *trial, struct caller *caller, enum trial_extent exte
 	if (trial->state != TRIAL_RAN)
 		return trial->why.kind == ERROR_SYSTEM ? fail(err, "%s", trial->why.text) : 0;
 	job.judging.hides_secrets = false;
-	job.judging.stop_on_failure = extent == TRIAL_TO_FIRST_FAILURE;
+	job.judging.stop_on_failure |= extent == TRIAL_TO_FIRST_FAILURE;
 	job.judging.runs_all = extent == TRIAL_ALL_TESTS;
 	if ((time_factor != 1 && stretch_time(trial, time_factor, &job, err) < 0) ||
 	    job_run(caller, &job, trial->observer, &trial->result, err) < 0)

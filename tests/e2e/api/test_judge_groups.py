@@ -51,6 +51,18 @@ def test_without_groups_there_are_no_scores(one_server):
     assert not {"score", "max_score", "groups", "group"} & {*reply, *reply["tests"][0]}
 
 
+def test_points_without_groups_never_pass(one_server):
+    checker = {**RUN_INPUT, "convention": "testlib"}
+    reply = one_server.execute("bash", "true", tests=[{"stdin": points(n)} for n in (0, 1)], checker=checker)
+    assert verdicts(reply) == ["wrong_answer", "checker_error"] and "without groups" in reply["tests"][1]["message"]
+
+
+def test_shares_that_a_checker_prints_short_add_up_to_the_whole(one_server):
+    groups, tests = [{"name": "all", "score": 100, "scoring": "sum"}], cases(all=[points("33.3333333333")] * 3)
+    reply = one_server.execute("bash", "true", tests=tests, groups=groups, checker=RUN_INPUT)
+    assert (reply["verdict"], reply["score"]) == ("ok", 100)
+
+
 def test_a_program_that_does_not_compile_scores_nothing(one_server):
     tests = cases(small=[""], middle=[""], large=[""])
     for language in "c", "python3":
@@ -158,6 +170,8 @@ INTERACTORS = [
     ("kattis", ASKS, DOUBLES, "checker_error", 0),
     ("testlib", f"{ASKS} && {points(4)}", f"{DOUBLES}; cat; sleep 0.4", "partial", 4),
     ("testlib", f"{ASKS} && {points(4)}", f"{DOUBLES}; cat; exit 1", "runtime_error", 0),
+    ("testlib", points(0), "cat; exit 1", "wrong_answer", 0),
+    ("testlib", points(0), "while :; do :; done", "wrong_answer", 0),
     ("cms", MANAGES, DOUBLES, "ok", 20),
     ("cms", MANAGES, "true", "wrong_answer", 0),
     ("cms", MANAGES, "read -r n; exit 1", "runtime_error", 0),

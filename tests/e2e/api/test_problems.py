@@ -141,6 +141,17 @@ def test_options_supply_the_limits_and_the_comparison(site, name):
     assert [test["verdict"] for test in judge(site, name, BUSY)["tests"]] == ["time_limit", "skipped"]
 
 
+def test_partial_credit_stops_a_stored_problem_as_it_does_inline_tests(site, name):
+    fields = {
+        "stop_on_failure": True,
+        "groups": [{"name": "all", "score": 10, "scoring": "sum"}],
+        "tests": [{"group": "all", "stdin": str(n)} for n in (2, 5)],
+        "checker": {"language": "bash", "files": [{"content": 'echo "points $(<$1)" >&2; exit 7'}]},
+    }
+    store(site, name, fields)
+    assert judge(site, name, "true")["score"] == site.execute("bash", "true", **fields)["score"] == 2
+
+
 def test_json_is_judged_as_the_same_fields_are_inline(site, name):
     fields = {
         "stdin": "5\n",

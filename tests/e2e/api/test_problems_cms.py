@@ -112,11 +112,14 @@ def test_a_grader_holds_the_entry_point_and_decides_the_languages(problem):
     assert "it allows .c, .py" in refusal(attempt(problem.client, "cms"), 400)
 
 
-def test_any_of_the_outputs_may_be_submitted(problem):
+@pytest.mark.parametrize("language", ["bash", "cpp", "java"])
+def test_any_of_the_outputs_may_be_submitted(problem, language):
     problem.store(cms(4, "output_only: true\n"))
     files = [{"name": "output_001.txt", "content": "4"}, {"name": "output_003.txt", "content": "7"}]
-    result = problem.client.ok(EXECUTE, {"language": "bash", "files": files, "problem": "cms"})
+    result = problem.client.ok(EXECUTE, {"language": language, "files": files, "problem": "cms"})
     assert [test["score"] for test in result["tests"]] == [0, 25, 0, 0]
+    unnamed = problem.client.post(EXECUTE, {"language": language, "files": [{"content": "2"}], "problem": "cms"})
+    assert unnamed.status == 400 and b"takes outputs" in unnamed.body
 
 
 def test_a_manager_talks_to_the_standard_streams_where_there_is_no_stub(problem):

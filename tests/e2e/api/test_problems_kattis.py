@@ -255,6 +255,67 @@ def test_included_drivers_and_allowed_languages(problem):
     assert refused.status == 400 and b"python3" in refused.body
 
 
+def test_a_default_driver_is_the_entry_of_its_own_language(problem):
+    driver = "import main; print(main.double(int(input())))"
+    problem.store({**ONE, "problem.yaml": CURRENT + TIMED, "include/default/__main__.py": driver})
+    assert problem.judge("def double(n): return 2 * n", "python3")["verdict"] == "ok"
+    assert problem.verdicts(DOUBLES, WRONG) == ["ok", "wrong_answer"]
+
+
+def test_domjudge_uses_a_validator_that_no_setting_names(problem):
+    files = {**ONE, "domjudge-problem.ini": "timelimit = 1", "output_validators/v/v.sh": "exit 42"}
+    problem.store(files)
+    assert problem.verdicts(WRONG) == ["ok"]
+    problem.store({**files, "problem.yaml": "validation: default"}, ["output_validators/ is not used"])
+    assert problem.verdicts(WRONG) == ["wrong_answer"]
+
+
+def test_a_pass_fail_problem_takes_only_the_verdict_of_its_grader(problem):
+    grader = 'read -r word _; [[ $word == @(AC|WA|RTE|TLE) ]] && echo "$word 0"'
+    files = {"problem.yaml": "limits: {time_limit: 5, memory: 16}", "data/testdata.yaml": "grading: custom"}
+    problem.store({**ONE, **files, "graders/first.sh": grader})
+    replies = map(problem.judge, [DOUBLES, WRONG, "exec tail /dev/zero"])
+    assert [(reply["package_verdict"], reply["score"]) for reply in replies] == [
+        ("ok", 100),
+        ("wrong_answer", 0),
+        ("runtime_error", 0),
+    ]
+
+
+@pytest.mark.parametrize(("each", "outcome"), [(33.3333334, ("ok", 100)), (33.334, ("checker_error", 0))])
+def test_a_range_allows_for_rounded_scores(problem, each, outcome):
+    settings = {"data/testdata.yaml": f"range: 0 100\naccept_score: {each}"}
+    problem.store({"problem.yaml": LEGACY_SCORING, **settings, **cases(secret=[1, 2, 3])})
+    reply = problem.judge(DOUBLES)
+    assert (reply["package_verdict"], reply["score"]) == outcome
+
+
+@pytest.mark.parametrize(
+    ("settings", "right", "wrong"),
+    [
+        ("max_score: unbounded", "score.txt 5", ["other.txt 5", "score_multiplier.txt 1", "score.txt -5"]),
+        ("max_score: 5", "score.txt 5", ["score.txt -1", "score.txt 6"]),
+        ("max_score: 5\nscore_aggregation: pass-fail", "other.txt 1", ["score.txt 2", "score_multiplier.txt 0.5"]),
+    ],
+)
+def test_the_scores_that_2025_calls_judge_errors(problem, settings, right, wrong):
+    validator = {"output_validator/v.sh": 'read -r name score; echo "$score" >"$3$name"; exit 42'}
+    problem.store({**ONE, **validator, "problem.yaml": SCORING, "data/secret/test_group.yaml": settings})
+    assert problem.scores(f"echo {right}") == [5]
+    assert set(problem.verdicts(*(f"echo {line}" for line in wrong))) == {"checker_error"}
+
+
+def test_what_2025_has_no_use_for_is_named(problem):
+    files = {
+        "problem.yaml": CURRENT + "type: scoring\ngrading: {objective: min}",
+        "data/secret/test_group.yaml": "output_validator_args: []\noutput_validator_flags: case_sensitive",
+        "submissions/accepted/a.sh": DOUBLES,
+        "submissions/time_limit_exceeded/b.sh": "",
+        "submissions/submissions.yaml": "time_limit_exceeded/b.sh: {secret/1: {permitted: [AC]}}",
+    }
+    problem.store({**ONE, **files}, ["grading", "output_validator_flags", "towards the time limit"])
+
+
 def test_a_validators_scripts_may_be_saved_with_crlf(problem):
     scripts = {"build": "touch built\n", "run": f"[[ -e built ]] || exit 1\n{CHECKS}"}
     files = {f"output_validator/{name}": f"#!/bin/bash\n{text}".replace("\n", "\r\n") for name, text in scripts.items()}

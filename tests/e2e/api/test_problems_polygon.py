@@ -69,7 +69,7 @@ def test_feedback_that_would_hide_a_verdict_costs_no_points(problem):
 
 def test_a_checker_gives_points_or_percentages(problem):
     files = {**full_tests(2), "files/check.py": OBEDIENT}
-    assert problem.store(polygon(['points="0.0"'] * 2, files))["max_score"] is None
+    assert problem.store(polygon(['points="0.0"'] * 2, files), "only what it gives")["max_score"] is None
     assert problem.outcome("echo 7 points 2.5") == ("ok", 5)
 
     problem.store(polygon(['points="10"'] * 2, files))
@@ -81,6 +81,13 @@ def test_a_checker_gives_points_or_percentages(problem):
     whole = group("a", "complete-group", "complete")
     problem.store(polygon(tests, files, groups=whole, judging=PERCENT), "the lowest percentage")
     assert problem.outcome("read n; echo 7 points $((75 - 25 * n))") == ("partial", 10)
+
+
+def test_a_checker_that_only_speaks_of_points_gives_none(problem):
+    problem.store(
+        polygon(['points="0.0"'], {**full_tests(1), "files/check.py": f"# Reads the points back.\n{CHECKER}"})
+    )
+    assert problem.outcome() == ("ok", 100)
 
 
 def test_named_files_hold_for_the_main_solution_too(problem):

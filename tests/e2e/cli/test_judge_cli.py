@@ -45,7 +45,8 @@ def test_the_layouts_of_contest_archives(judge):
     done = judge(files, "--compare", "exact")
     assert sorted(table(done)) == sorted((test, "ok") for test, _ in pairs), done.stderr
     assert table(done).index(("2.in", "ok")) < table(done).index(("10.in", "ok"))
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 9 of 9 passed") and not done.stderr
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 9 of 9 passed")
+    assert done.stderr == "squashbox: left out, as its input has another answer: t/10.out\n"
 
 
 def test_only_the_tests_of_a_polygon_package_are_run(judge):

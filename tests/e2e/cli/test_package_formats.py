@@ -65,6 +65,14 @@ def test_hydro_with_a_standard_checker_on_submitted_outputs(judge):
     assert verdicts(judge.report(files, sources={"a1.txt": "1.00001", "a2.txt": "1.1"})) == [OK, WRONG]
 
 
+def test_hydros_standard_checker_passes_a_difference_of_exactly_its_tolerance(judge):
+    config = "{checker_type: testlib, checker: rcmp4, interactor: talk.sh}"
+    files = {"1.in": "echo 0.1235", "1.out": "0.1234", "2.in": "echo 0.1236", "2.out": "0.1234"}
+    report = judge.report({"config.yaml": config, **files})
+    assert verdicts(report) == [OK, WRONG]
+    assert report["warnings"] == ["config.yaml: interactor has no effect, as type is default"]
+
+
 def test_hydro_with_an_interactor_or_a_manager(judge):
     talk = 'echo 4; read -r n; [ "$n" = 8 ] && echo "ok fine" >&2'
     files = {"config.yaml": "{type: interactive, interactor: talk.sh}", "talk.sh": talk, **pairs("1")}
@@ -96,6 +104,27 @@ def test_an_unused_checker_is_warned_of_in_any_language(judge):
     names = ["check.dpr", "checker.exe", "checker.rs", "correttore.cpp"]
     report = judge.report({**pairs("1"), **dict.fromkeys([*names, "checklist.txt"], "")})
     assert report["warnings"] == [f"not used, though it looks like a checker or an interactor: {', '.join(names)}"]
+
+
+def test_files_that_are_only_named_after_plain_tests_are_not_judged(judge):
+    strays = [f"1.{kind}{ending}" for kind in ("in", "out") for ending in ("~", ".bak", ".gz")]
+    strays += ["gen_input.py", "gen_output.py", "1.expected"]
+    litter = ["1.in:Zone.Identifier", "1.out:Zone.Identifier"]
+    report = judge.report({**pairs("1"), **dict.fromkeys(strays + litter, "exit 1")})
+    assert verdicts(report) == [OK]
+    assert sorted(warning.split()[-1].split("/")[-1] for warning in report["warnings"]) == sorted(strays)
+
+
+def test_dmojs_interactor_need_not_flush(judge):
+    interactor = "import os, sys\nprint(4)\nsys.exit(os.read(0, 9) != b'8\\n')"
+    files = {"init.yml": "{interactive: {files: i.py, lang: PY3}, test_cases: [{}]}", "i.py": interactor}
+    assert verdicts(judge.report(files, "-t", "1", sources={"main.sh": "read -r n; echo $((2 * n))"})) == [OK]
+
+
+def test_dmojs_generator_gets_values_and_not_their_spelling(judge):
+    init = "{generator: gen.sh, test_cases: [{generator_args: [1_000, yes, '1_0']}]}"
+    files = {"init.yml": init, "gen.sh": 'echo "$@" >&2'}
+    assert verdicts(judge.report(files, sources={"main.sh": "echo 1000 True 1_0"})) == [OK]
 
 
 def test_in_dmoj_partial_credit_satisfies_a_dependency(judge):
@@ -211,6 +240,11 @@ REFUSED = [
     ("init.yml", "test_cases+: '[]'", "Python for DMOJ to run"),
     ("init.yml", "test_cases: [{batched: [{}], dependencies: [1]}]", "only on earlier batches"),
     ("init.yml", "{custom_judge: c.cc, test_cases: [{}]}", "only an InteractiveGrader"),
+    (
+        "init.yml",
+        "{interactive: {files: c.cc, args_format_string: '--in={input_file}'}, test_cases: [{}]}",
+        "a word by itself",
+    ),
     ("init.yml", "{checker: fuzzy, test_cases: [{}]}", "'fuzzy' is not one of DMOJ's"),
 ]
 

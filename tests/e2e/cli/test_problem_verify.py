@@ -87,6 +87,19 @@ def test_a_required_verdict_is_looked_for_past_an_early_stop(report):
     assert report({"problem.yaml": TIMED, **files, **TWO}, status=0)["run_time_error/late"]["verdict"] == "wrong_answer"
 
 
+def test_an_accepted_submission_that_misses_a_subtask_gets_a_note(report):
+    settings = "on_reject: continue\ngrader_flags: accept_if_any_accepted"
+    files = {"problem.yaml": TIMED + "type: scoring", "data/secret/testdata.yaml": settings}
+    found = report({**files, **submissions(accepted__a=DOUBLES, accepted__b=fails_on(2)), **TWO}, status=0)
+    assert [row.get("warning") for row in found["submissions"]] == [None, "it does not get the full score"]
+
+
+def test_domjudges_tag_holds_in_a_folder_that_it_does_not_know(report):
+    files = submissions(rejected__a=f"# @EXPECTED_RESULTS@: TIMELIMIT\n{WRONG}")
+    found = report({"problem.yaml": CURRENT + TIMED, **files, **TWO}, status=1)
+    assert "should be time_limit" in found["rejected/a"]["reason"]
+
+
 def test_all_tests(verify):
     files = submissions(wrong_answer__a=fails_on(2, how=CRASHES).replace("2 * n", "0"))
     verify({"problem.yaml": CURRENT + TIMED, **files, **TWO}, status=0)

@@ -109,6 +109,26 @@ static const char *add_generator(struct dmoj *dmoj, json_object *declared, struc
 	return json_text_at(dmoj->generators, key, "");
 }
 
+/* A generator gets each value as Python prints it, however the file spells it. */
+static int get_arguments(json_object *holder, const char *field, struct arena *arena,
+			 struct strings *args, struct error *err)
+{
+	if (yaml_get_texts(holder, field, arena, args, err) < 0)
+		return -1;
+	json_object *list = json_at(holder, field);
+	for (size_t i = 0; i < json_count(list); i++) {
+		json_object *item = json_object_array_get_idx(list, i);
+		if (json_object_is_type(item, json_type_boolean))
+			args->items[i] = json_object_get_boolean(item) ? "True" : "False";
+		else if (json_object_is_type(item, json_type_int))
+			args->items[i] =
+				arena_printf(arena, "%lld", (long long)json_object_get_int64(item));
+		if (!args->items[i])
+			return fail_memory(err);
+	}
+	return 0;
+}
+
 int dmoj_generate(struct dmoj *dmoj, const struct scope *scope, json_object *content,
 		  struct error *err)
 {
@@ -118,9 +138,9 @@ int dmoj_generate(struct dmoj *dmoj, const struct scope *scope, json_object *con
 	struct arena *arena = dmoj->draft->arena;
 	if (!name)
 		return fail_context(err, "generator");
-	if (yaml_get_texts(dmoj_holder(scope, "generator_args"), "generator_args", arena, &args,
-			   err) < 0 ||
-	    (!args.count && yaml_get_texts(declared, "args", arena, &args, err) < 0) ||
+	if (get_arguments(dmoj_holder(scope, "generator_args"), "generator_args", arena, &args,
+			  err) < 0 ||
+	    (!args.count && get_arguments(declared, "args", arena, &args, err) < 0) ||
 	    yaml_get_text(dmoj_holder(scope, "generator_in"), "generator_in", &input, err) < 0)
 		return -1;
 	if (args.count > ARGS_MAX)
@@ -164,6 +184,11 @@ static int add_paths(json_object *program, const char *text, struct error *err)
 		if (!(text = read_word(text, &word)) || json_count(paths) == ARGS_MAX)
 			return fail_invalid(err,
 					    "args_format_string has an open quote, or is too long");
+		if (strchr(buffer_text(&word), '{') &&
+		    !name_is_among(buffer_text(&word), NAMES("{input}", "{output}", "{answer}")))
+			return fail_as(err, ERROR_UNSUPPORTED,
+				       "in args_format_string, a file must be a word by itself, "
+				       "and no other braces may stand");
 		json_add_text(paths, NULL, buffer_text(&word));
 	}
 	return 0;
@@ -212,8 +237,12 @@ json_object *dmoj_bridged(struct dmoj *dmoj, json_object *fields, bool is_intera
 				 "time_limit", "memory_limit", "compiler_time_limit", "cached",
 				 "unbuffered", "preprocessing_time"));
 	auto_json json_object *program = read_program(dmoj->draft, fields, "files", "lang", err);
+	bool is_unbuffered = true;
 	if (!program || add_convention(fields, is_interactor, program, err) < 0 ||
-	    add_limits(dmoj->draft, fields, err) < 0)
+	    add_limits(dmoj->draft, fields, err) < 0 ||
+	    json_get_bool(fields, "unbuffered", &is_unbuffered, err) < 0)
 		return NULL;
+	if (is_interactor)
+		json_add_bool(program, "unbuffered", is_unbuffered);
 	return json_object_get(program);
 }

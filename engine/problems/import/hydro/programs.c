@@ -3,6 +3,8 @@
 #include "lib/scope.h"
 
 #define TESTLIB "testlib.h"
+/* testlib adds this, so that a difference of exactly the tolerance passes. */
+#define TESTLIB_SLACK 1e-15
 #define SOURCE_BYTES_READ (256 << 10)
 
 /* testlib's own checkers, which Hydro knows by name. */
@@ -31,7 +33,7 @@ static bool use_standard_checker(struct draft *draft, const char *name)
 		json_add_bool(compare, "ignore_case", each->ignores_case);
 		if (each->absolute > 0)
 			json_add(compare, "absolute_tolerance",
-				 json_object_new_double(each->absolute));
+				 json_object_new_double(each->absolute + TESTLIB_SLACK));
 		if (each->relative > 0)
 			json_add(compare, "relative_tolerance",
 				 json_object_new_double(each->relative));
@@ -192,6 +194,24 @@ static int add_file_names(struct hydro *hydro, struct error *err)
 	return 0;
 }
 
+static void warn_of_other_types_keys(struct hydro *hydro, const char *type)
+{
+	static const struct {
+		const char *key, *type, *other_type;
+	} keys[] = {
+		{ "interactor", "interactive", "" },
+		{ "manager", "communication", "" },
+		{ "num_processes", "communication", "" },
+		{ "checker", "default", "submit_answer" },
+		{ "filename", "default", "submit_answer" },
+	};
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (json_at(hydro->config, keys[i].key) &&
+		    !name_is_among(type, NAMES(keys[i].type, keys[i].other_type)))
+			draft_warn(hydro->draft, "%s: %s has no effect, as type is %.30s",
+				   hydro->config_name, keys[i].key, type);
+}
+
 int hydro_add_programs(struct hydro *hydro, struct error *err)
 {
 	const char *type = "default";
@@ -203,6 +223,7 @@ int hydro_add_programs(struct hydro *hydro, struct error *err)
 	    add_extra_files(hydro, "user_extra_files",
 			    draft_append(hydro->draft->description, "includes"), err) < 0)
 		return -1;
+	warn_of_other_types_keys(hydro, type);
 	if (strcmp(type, "default") == 0)
 		return add_file_names(hydro, err) < 0 ? -1 : add_checker(hydro, err);
 	if (strcmp(type, "interactive") == 0)

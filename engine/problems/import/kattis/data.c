@@ -39,6 +39,9 @@ static int read_shared_keys(struct kattis *kattis, json_object *own, const char 
 	int has_args = has_flags < 0 ? -1 : kattis_get_words(kattis, own, "args", &args, err);
 	if (has_args < 0 || json_get_bool(own, "full_feedback", &shows_all, err) < 0)
 		return -1;
+	if (json_at(own, "output_validator_args") && json_at(own, "output_validator_flags"))
+		draft_warn(kattis->draft,
+			   "output_validator_flags gives way to output_validator_args");
 	if (has_flags && kattis_set_flags(kattis, flags, target, err) < 0)
 		return fail_context(err, "%s", key);
 	if (has_args)

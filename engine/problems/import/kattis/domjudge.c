@@ -33,12 +33,11 @@ static int read_ini(struct kattis *kattis, json_object *values, struct error *er
 	if (bad_line)
 		return fail_invalid(err, INI ": line %d is not like `timelimit = 2`", bad_line);
 	for (const char *const *key = NAMES("special_run", "special_compare"); *key; key++)
-		if (json_at(values, *key) && !kattis->wants_validator)
-			return fail_as(
-				err, ERROR_UNSUPPORTED,
-				INI ": %s names a program outside the package; put it in "
-				    "output_validators/, and `validation: custom` in problem.yaml",
-				*key);
+		if (json_at(values, *key) && !kattis->has_validator)
+			return fail_as(err, ERROR_UNSUPPORTED,
+				       INI ": %s names a program outside the package; put it in "
+					   "output_validators/",
+				       *key);
 		else if (json_at(values, *key))
 			draft_warn(kattis->draft, INI ": %s gives way to the package's validator",
 				   *key);
@@ -74,13 +73,16 @@ static void offer_time_limit(struct draft *draft, int64_t time_ms, const char *s
 			   source, (double)time_ms / 1000, (double)held_ms / 1000);
 }
 
+bool domjudge_has_files(const struct package *package)
+{
+	return package_first_of(package, "", NAMES(INI, ".timelimit", "submissions.json"));
+}
+
 int domjudge_read_settings(struct kattis *kattis, struct error *err)
 {
 	struct draft *draft = kattis->draft;
 	auto_json json_object *values = json_object_new_object();
 	int64_t ini_ms = 0, file_ms = 0;
-	kattis->is_domjudge =
-		package_first_of(draft->package, "", NAMES(INI, ".timelimit", "submissions.json"));
 	if (read_ini(kattis, values, err) < 0 || read_timelimit_file(kattis, values, err) < 0 ||
 	    draft_get_ms(values, ".timelimit", 1000, &file_ms, err) < 0)
 		return -1;

@@ -80,7 +80,7 @@ static void set_time_use(struct kattis *kattis, const struct rule *rule, json_ob
 		return;
 	if (is_upper || (is_lower && !rule->tests))
 		json_add_text(submission, "time_limit_use", is_upper ? "upper" : "lower");
-	else if (is_lower && !json_at(submission, "time_limit_use") &&
+	else if (is_lower && strcmp(json_text_at(submission, "time_limit_use", ""), "lower") != 0 &&
 		 !kattis->draft->options->time_limit_ms &&
 		 !json_at(kattis->draft->description, "limits.time_ms"))
 		draft_warn(kattis->draft, "submissions.yaml: a rule for some of the tests does not "
@@ -245,7 +245,7 @@ static void expect_partial_score(const struct kattis *kattis, json_object *submi
 		kattis_add_bounds(rule, "score", SOME_SCORE, INFINITY);
 }
 
-/* In a folder that the format knows, DOMjudge too goes by the folder. */
+/* In the four standard folders, DOMjudge too goes by the folder. */
 static int expect_as_tagged(struct kattis *kattis, json_object *submission, const char *label,
 			    struct error *err)
 {
@@ -256,7 +256,8 @@ static int expect_as_tagged(struct kattis *kattis, json_object *submission, cons
 		return fail_memory(err);
 	if (domjudge_read_tags(kattis, path, label, &tags, err) < 0)
 		return -1;
-	if (tags.verdicts && !find_folder(label))
+	if (tags.verdicts && !name_is_among(label, NAMES("accepted", "wrong_answer",
+							 "time_limit_exceeded", "run_time_error")))
 		kattis_add_verdicts(new_rule(submission), "overall", tags.verdicts);
 	if (tags.has_score && fabs(tags.score) <= MOST_SCORE)
 		kattis_add_bounds(new_rule(submission), "score", tags.score, tags.score);

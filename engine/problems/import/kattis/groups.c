@@ -88,6 +88,10 @@ static int set_score(struct kattis *kattis, struct kattis_group *group, struct s
 	if (isinf(scoring.score) && scoring.aggregation == PASS_FAIL)
 		return fail_invalid(err, "a pass-fail group needs a max_score");
 	json_add_bool(group->json, "capped", !isinf(scoring.score));
+	json_add_text(group->json, "points_rule",
+		      isinf(scoring.score)		 ? "required"
+		      : scoring.aggregation == PASS_FAIL ? "refused"
+							 : "optional");
 	if (isnan(scoring.score)) {
 		draft_warn(kattis->draft,
 			   "%.200s gives no max_score, so the group gets a share of what is left",

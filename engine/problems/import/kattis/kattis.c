@@ -66,6 +66,7 @@ static int read_type(struct kattis *kattis, json_object *metadata, struct error 
 		words_have(type, "interactive") || words_have(validation, "interactive");
 	kattis->is_multi_pass =
 		words_have(type, "multi-pass") || words_have(validation, "multi-pass");
+	kattis->states_validation = validation.count;
 	kattis->validator_scores = words_have(validation, "score");
 	kattis->wants_validator = words_have(validation, "custom") || kattis->validator_scores ||
 				  kattis->is_interactive || kattis->is_multi_pass;
@@ -270,19 +271,23 @@ static void assume_limits(const struct kattis *kattis)
 
 static int import(struct draft *draft, struct error *err)
 {
-	struct kattis kattis = { .draft = draft };
+	struct kattis kattis = { .draft = draft,
+				 .is_domjudge = domjudge_has_files(draft->package) };
 	auto_json json_object *metadata = NULL;
 	if (kattis_read_yaml(&kattis, package_find(draft->package, "problem.yaml"), false,
 			     &metadata, err) < 0)
 		return -1;
 	bool failed = read_metadata(&kattis, metadata, err) < 0 ||
-		      domjudge_read_settings(&kattis, err) < 0 ||
 		      kattis_add_validators(&kattis, err) < 0 ||
+		      domjudge_read_settings(&kattis, err) < 0 ||
 		      kattis_add_data(&kattis, err) < 0 || kattis_add_includes(&kattis, err) < 0 ||
 		      kattis_add_submissions(&kattis, err) < 0;
 	json_object_put(kattis.constants);
 	if (failed)
 		return -1;
+	if (kattis.grading && !kattis.has_legacy_groups)
+		draft_warn(draft, "problem.yaml: grading and scoring have no effect on the groups "
+				  "of 2025-09");
 	assume_limits(&kattis);
 	pass_over_folders(draft);
 	return 0;

@@ -11,7 +11,7 @@ struct kattis {
 	struct strings validator_flags;
 	bool is_legacy, is_domjudge;
 	bool is_scoring, is_interactive, is_multi_pass, takes_answers, minimises;
-	bool wants_validator, has_validator, validator_scores;
+	bool states_validation, wants_validator, has_validator, validator_scores;
 	bool has_legacy_groups; /* drafts of 2025-09 may have them too */
 	int64_t largest_answer;
 	int64_t handled_bytes; /* read or made, in all */
@@ -106,6 +106,7 @@ void kattis_add_verdicts(json_object *rule, const char *field, unsigned verdicts
 /* domjudge.c */
 
 /* The time limit and the title, where problem.yaml gave none. */
+bool domjudge_has_files(const struct package *package);
 [[nodiscard]] int domjudge_read_settings(struct kattis *kattis, struct error *err);
 /* What a tag in a submission's files says, or else a folder of DOMjudge's own. */
 struct domjudge_tags {

@@ -49,8 +49,6 @@ static void set_default_grader(struct kattis *kattis, struct kattis_group *group
 			draft_warn(kattis->draft, "%.200s: grader_flags: '%.50s' has no effect",
 				   group->file, flag);
 	}
-	if (!kattis->is_scoring)
-		json_add_text(group->json, "aggregation", "pass_fail");
 }
 
 /* A custom grader gets the samples' result, and deals with the flag itself. */
@@ -157,6 +155,7 @@ int kattis_open_legacy_group(struct kattis *kattis, struct kattis_group *group, 
 	}
 	if (kattis->is_scoring)
 		return read_scores(kattis, group, err);
+	json_add_text(group->json, "aggregation", "pass_fail");
 	for (const char *const *key = NAMES("accept_score", "reject_score", "range"); *key; key++)
 		if (json_at(group->own, *key))
 			draft_warn(kattis->draft,

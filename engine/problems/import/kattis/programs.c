@@ -177,16 +177,22 @@ int kattis_program(struct kattis *kattis, const char *path, const char *language
 }
 
 /* Legacy packages from olympiads call their driver `grader`, which is then the first by name. */
-static void choose_included_entry(const struct kattis *kattis, json_object *include)
+static int rank_included(const struct kattis *kattis, const char *name)
 {
-	json_object *files = json_at(include, "files");
-	for (size_t i = 0; i < json_count(files); i++) {
-		const char *name = name_of(files, i);
-		bool is_driver = kattis->is_legacy && has_stem(name, "grader", strlen("grader"));
-		if (language_by_extension(kattis, name) &&
-		    (is_named_as_entry(name) || (is_driver && !json_at(include, "entry"))))
-			json_add_text(include, "entry", name);
-	}
+	if (!language_by_extension(kattis, name))
+		return 0;
+	if (is_named_as_entry(name))
+		return *name == '_' ? 3 : 2;
+	return kattis->is_legacy && has_stem(name, "grader", strlen("grader"));
+}
+
+/* `field` of `holder` keeps the name of the likeliest entry. */
+static void offer_entry(const struct kattis *kattis, json_object *holder, const char *field,
+			const char *name)
+{
+	const char *held = json_object_get_string(json_object_object_get(holder, field));
+	if (rank_included(kattis, name) > (held ? rank_included(kattis, held) : 0))
+		json_add_text(holder, field, name);
 }
 
 /* In 2025-09 a language's own folder takes the place of default/. problemtools adds the two. */
@@ -204,16 +210,48 @@ static int add_defaults(struct kattis *kattis, json_object *include, const char 
 	return 0;
 }
 
-static int add_include(struct kattis *kattis, const char *path, const char *code, struct error *err)
+static json_object *new_include(const struct kattis *kattis, const char *language)
 {
 	json_object *include = json_add(draft_list(kattis->draft->description, "includes"), NULL,
 					json_object_new_object());
+	if (language)
+		json_add_text(draft_list(include, "languages"), NULL, language);
+	return include;
+}
+
+/* A driver among them is the entry for its own language alone. */
+static int add_default_includes(struct kattis *kattis, struct error *err)
+{
+	auto_json json_object *defaults = json_object_new_object();
+	json_object *entries = draft_object(defaults, "entries");
+	if (kattis_add_files(kattis, defaults, "include/default", true, err) < 0)
+		return -1;
+	if (!entries)
+		return fail_memory(err);
+	json_object *files = json_at(defaults, "files");
+	for (size_t i = 0; i < json_count(files); i++) {
+		const char *language = language_by_extension(kattis, name_of(files, i));
+		if (language)
+			offer_entry(kattis, entries, language, name_of(files, i));
+	}
+	json_object_object_foreach (entries, language, entry) {
+		json_object *include = new_include(kattis, language);
+		json_add(include, "entry", json_object_get(entry));
+		if (kattis_add_files(kattis, include, "include/default", true, err) < 0)
+			return -1;
+	}
+	json_add(new_include(kattis, NULL), "files", json_object_get(files));
+	return 0;
+}
+
+static int add_include(struct kattis *kattis, const char *path, const char *code, struct error *err)
+{
+	json_object *include = new_include(kattis, kattis_language(code));
 	if (kattis_add_files(kattis, include, path, true, err) < 0)
 		return -1;
-	if (!code)
-		return 0;
-	json_add_text(draft_list(include, "languages"), NULL, kattis_language(code));
-	choose_included_entry(kattis, include);
+	json_object *files = json_at(include, "files");
+	for (size_t i = 0; i < json_count(files); i++)
+		offer_entry(kattis, include, "entry", name_of(files, i));
 	if (kattis->is_legacy && strcmp(code, "c") == 0)
 		allow_older_c(include);
 	return kattis->is_legacy ? add_defaults(kattis, include, path, err) : 0;
@@ -241,7 +279,6 @@ int kattis_add_includes(struct kattis *kattis, struct error *err)
 	if (kattis->is_legacy && !package_has_folder(package, "include/c") &&
 	    add_include(kattis, "include/c", "c", err) < 0)
 		return -1;
-	return package_has_folder(package, "include/default")
-		       ? add_include(kattis, "include/default", NULL, err)
-		       : 0;
+	return package_has_folder(package, "include/default") ? add_default_includes(kattis, err)
+							      : 0;
 }

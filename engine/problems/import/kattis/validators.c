@@ -142,7 +142,9 @@ int kattis_add_validators(struct kattis *kattis, struct error *err)
 	if (kattis->wants_validator && !paths.count)
 		return fail_invalid(err, "problem.yaml asks for an output validator, and there is "
 					 "none in output_validator/ or output_validators/");
-	if (paths.count && kattis->is_legacy && !kattis->wants_validator) {
+	/* DOMjudge uses one that it finds. */
+	bool is_implied = kattis->is_domjudge && !kattis->states_validation;
+	if (paths.count && kattis->is_legacy && !kattis->wants_validator && !is_implied) {
 		draft_warn(kattis->draft,
 			   "%s/ is not used, as problem.yaml does not say `validation: custom`",
 			   folder);

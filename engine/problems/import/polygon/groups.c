@@ -155,8 +155,11 @@ int polygon_read_groups(struct polygon *polygon, json_object *testset, struct er
 			return -1;
 	/* If nothing is worth anything, only the checker can give points, and any number. */
 	bool is_unbounded = scoring.has_points && !scoring.has_worth;
-	if (is_unbounded)
+	if (is_unbounded) {
 		json_add_bool(draft_object(description, "scoring"), "unbounded", true);
+		draft_warn(polygon->draft, "every test has 0 points, and the checker seems to give "
+					   "points, so the score is only what it gives");
+	}
 	if (scoring.has_points)
 		set_points(tests, 0, false);
 	else if (!json_at(description, "groups"))

@@ -146,8 +146,8 @@ static int complete_program(struct polygon *polygon, json_object *program,
 		free_posix_names(program, &source);
 	if (name_is_among(asset, NAMES("checker", "interactor")))
 		polygon->may_give_points |=
-			mentions(&source, "quitp") || mentions(&source, "_pc(") ||
-			mentions(&source, "(_points") || mentions(&source, "points ");
+			mentions(&source, "quitp") || mentions(&source, "(_points") ||
+			mentions(&source, "\"points ") || mentions(&source, "'points ");
 	return 0;
 }
 
