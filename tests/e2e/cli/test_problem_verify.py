@@ -239,7 +239,9 @@ def test_prolog_starts_at_main(verify, instance, monkeypatch):
     monkeypatch.setitem(instance.env, "MALLOC_PERTURB_", "165")
     monkeypatch.setitem(instance.env, "GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
     source = "main :- read_line_to_string(user_input, S), number_string(N, S), M is 2 * N, writeln(M).\n"
-    verify({"problem.yaml": TIMED, "submissions/accepted/double.pl": source, **TWO}, status=0)
+    two_files = {"submissions/accepted/two/a.pl": source.replace("M is 2 * N", "twice(N, M)")}
+    two_files["submissions/accepted/two/b.pl"] = "twice(N, M) :- M is 2 * N.\n"
+    verify({"problem.yaml": TIMED, "submissions/accepted/double.pl": source, **two_files, **TWO}, status=0)
 
 
 def test_a_pascal_unit_is_no_entry(verify):

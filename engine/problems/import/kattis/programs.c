@@ -138,7 +138,8 @@ static void allow_older_c(json_object *owner)
 		json_add_text(draft_list(owner, "compile_args"), NULL, *flag);
 }
 
-/* Kattis and DOMjudge call a Prolog program's `main`, and our manifest only loads the program. */
+/* Kattis and DOMjudge load all of a Prolog program's files and call `main`; our manifest only loads
+ * the entry. */
 static void start_as_the_format_does(const struct kattis *kattis, json_object *program)
 {
 	const char *language = json_text_at(program, "language", "");
@@ -146,11 +147,14 @@ static void start_as_the_format_does(const struct kattis *kattis, json_object *p
 		allow_older_c(program);
 	if (strcmp(language, "prolog") != 0)
 		return;
-	for (const char *const *word =
-		     NAMES("swipl", "-q", "-g", "prompt(_, ''), main", "-t", "halt", "-s",
-			   json_text_at(program, "entry", ""), "--");
-	     *word; word++)
-		json_add_text(draft_list(program, "run_command"), NULL, *word);
+	draft_append_names(program, "run_command",
+			   NAMES("swipl", "-q", "-g", "prompt(_, ''), main", "-t", "halt"));
+	json_object *files = json_at(program, "files");
+	const char *extension = extension_of(json_text_at(program, "entry", ""));
+	for (size_t i = 0; i < json_count(files); i++)
+		if (strcmp(extension_of(name_of(files, i)), extension) == 0)
+			draft_append_names(program, "run_command", NAMES("-s", name_of(files, i)));
+	draft_append_names(program, "run_command", NAMES("--"));
 }
 
 int kattis_program(struct kattis *kattis, const char *path, const char *language, const char *entry,
