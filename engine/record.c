@@ -30,8 +30,11 @@ void record_job(struct caller *caller, const struct job *job, const struct job_r
 	metrics_add(metrics, COUNTER_JOBS, language, outcome_name(result, failure), 1);
 	metrics_add(metrics, COUNTER_KEY_JOBS, caller->key, "", 1);
 	metrics_add(metrics, COUNTER_KEY_CPU, caller->key, "", cpu_us);
-	meter_add(caller->engine->meter, caller->key,
-		  (struct day_usage){ meter_today(), .jobs = 1 });
+	/* A worker takes stored jobs ahead of their turn, which must make no difference to the
+	 * count. */
+	if (!caller->has_started || *caller->has_started || !failure)
+		meter_add(caller->engine->meter, caller->key,
+			  (struct day_usage){ meter_today(), .jobs = 1 });
 	metrics_observe(metrics, HISTOGRAM_LATENCY, total_us);
 	metrics_observe(metrics, HISTOGRAM_QUEUE, result->queue_us);
 	if (!caller->engine->logs_jobs)

@@ -46,6 +46,8 @@ static int add_field(struct form *form, struct bytes name, struct bytes value, s
 		return fail_memory(err);
 	if (strlen(key) < repaired.size || json_object_object_get(form->fields, key))
 		return 0;
+	if (!utf8_is_valid(value))
+		return fail_invalid(err, "the field '%.80s' is not UTF-8", key);
 	json_add_bytes(form->fields, key, value, ENCODING_UTF8);
 	return json_object_object_get(form->fields, key) ? 0 : fail_memory(err);
 }

@@ -2,8 +2,8 @@
  * Trust: all of the input is the client's.
  *
  * Of two fields with one name, the first counts. One with no value, not even an empty one, or with
- * a NUL in its name is left out. Text is repaired to valid UTF-8. Past `max_fields`, these fail
- * with ERROR_TOO_MANY. */
+ * a NUL in its name is left out. A name is repaired to valid UTF-8, and a value that is not is
+ * refused. Past `max_fields`, these fail with ERROR_TOO_MANY. */
 #pragma once
 
 #include "lib/json/json.h"

@@ -49,6 +49,10 @@ static int await_end(struct http *http, const struct job_scope *scope, struct st
 			if (check_not_cancelled(http->caller.cancel_fd, 0, err) < 0)
 				return -1;
 		}
+		/* The job would be held until the quota renews. */
+		if (must_run && job->state == JOB_QUEUED && *signal == seen &&
+		    access_check_quota(http, err) < 0)
+			return -1;
 	}
 }
 

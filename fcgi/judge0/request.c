@@ -103,13 +103,28 @@ static void read_content(struct reader *reader, const struct place *place, bool 
 	}
 }
 
+/* A form spells a list `name[]`, and an object `name[key]`. */
+static bool has_form_list(json_object *fields, const char *name)
+{
+	if (!json_object_is_type(fields, json_type_object))
+		return false;
+	json_object_object_foreach (fields, key, value) {
+		(void)value;
+		if (strncmp(key, name, strlen(name)) == 0 && key[strlen(name)] == '[')
+			return true;
+	}
+	return false;
+}
+
 static void read_contents(struct reader *reader, const struct place *body, void *target)
 {
 	struct judge0_submission *submission = target;
 	bool is_base64 = judge0_param_is_true(reader->request, "base64_encoded");
 	for (int i = 0; i < CONTENT_COUNT; i++) {
 		struct place place = place_field(body, judge0_content_names[i]);
-		if (place.value)
+		if (has_form_list(body->value, judge0_content_names[i]))
+			refuse(reader, &place, NOT_A_STRING);
+		else if (place.value)
 			read_content(reader, &place, is_base64 || i == CONTENT_ZIP,
 				     &submission->contents[i]);
 	}

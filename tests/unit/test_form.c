@@ -28,8 +28,8 @@ TEST(escapes_are_undone)
 			    "{\"a b\":\"1+1 &==\",\"c\":\"\"}");
 	assert_string_equal(parse(URLENCODED, "a=%zz%4z%%4&b=%"),
 			    "{\"a\":\"%zz%4z%%4\",\"b\":\"%\"}");
-	assert_string_equal(parse(URLENCODED, "%ff=%C3%A9%ff%00"),
-			    "{\"\uFFFD\":\"\u00E9\uFFFD\\u0000\"}");
+	assert_string_equal(parse(URLENCODED, "%ff=%C3%A9%00"), "{\"\uFFFD\":\"\u00E9\\u0000\"}");
+	assert_mentions(parse(URLENCODED, "a=%E9"), "'a' is not UTF-8");
 }
 
 TEST(no_field_passes_for_another)

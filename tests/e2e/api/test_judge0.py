@@ -92,6 +92,14 @@ def test_forms_and_the_query(server):
     assert [answer(reply, 201) for reply in replies] == [expected] * 4
 
 
+def test_a_form_loses_nothing_in_silence(one_server):
+    def send(more):
+        return one_server.post("/submissions", f"{urlencode(submission())}&{more}".encode(), headers=FORM)
+
+    assert list(answer(send("expected_output[]=1&expected_output[]=2"), 422)) == ["expected_output"]
+    assert "'stdin' is not UTF-8" in answer(send("stdin=%E9"), 400)["error"]
+
+
 def test_coercions(one_server):
     sent = {"language_id": "46", "stdin": 12, "expected_output": 1.5, "memory_limit": 50000.9, "stack_limit": 0}
     reply = run(one_server, "echo 1.5", cpu_time_limit=0, max_file_size="0", cpu_extra_time=0, unknown=[], **sent)
@@ -274,6 +282,16 @@ def test_a_used_up_quota_says_when_it_renews(node):
     assert run(client, "while :; do :; done", cpu_time_limit=1)["status_id"] == 5
     reply = client.post("/submissions", submission())
     assert "CPU" in answer(reply, 429)["error"] and 0 < int(reply.headers["Retry-After"]) <= 86400
+
+
+def test_a_wait_ends_with_its_token_when_the_quota_holds_the_submission(start_server):
+    server = start_server(bundles=["bash"], max_running=1)
+    client = server.with_key(server.add_key("user", daily_cpu_seconds=1))
+    entries = [submission("while :; do :; done", cpu_time_limit=0.6)] * 20
+    answer(client.post("/submissions/batch", {"submissions": entries}), 201)
+    error = answer(client.post("/submissions?wait=true", submission()), 429)["error"]
+    token = re.search(r"stored as ([-0-9a-f]+)", error)[1]
+    assert "CPU" in error and client.ok(f"/submissions/{token}")["status"]["id"] == 1
 
 
 def test_a_keys_settings_hold(node):

@@ -74,6 +74,20 @@ def test_counts_outlive_restarts_and_killed_workers(start_server):
     assert [day["jobs"] for day in before["days"]] == [3, 1] and before["days"][1]["cpu_seconds"] == 7
 
 
+def test_a_job_that_is_cancelled_before_its_turn_is_not_counted(start_server):
+    server = start_server(bundles=["bash"])
+    client = server.with_key(server.add_key("user", concurrency=1))
+    running = submit(client, BUSY, run_timeout=10000)
+    await_running(client, running)
+    waiting = submit(client, ":")
+    with closing(sqlite3.connect(f"file:{server.home}/store/store.sqlite?mode=ro", uri=True)) as db:
+        wait_until(lambda: db.execute("SELECT count(*) FROM jobs WHERE worker <> 0").fetchone() == (2,))
+    for count, job in enumerate([waiting, running], 1):
+        delete(client, job)
+        wait_until(lambda count=count: server.log().count("cancelled") == count)
+    assert client.ok(USAGE)["jobs"] == 1
+
+
 def test_the_command_needs_no_pool(home):
     home.run("key", "add", "new")
     assert home.json("key", "usage")[0]["jobs"] == 0

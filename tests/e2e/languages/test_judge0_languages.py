@@ -148,6 +148,13 @@ def test_junit_decides_the_status(one_server, value, status):
     assert result["status_id"] == status and "doubles" in result["stdout"], result
 
 
+@pytest.mark.all_languages
+def test_haskell_out_of_memory_is_known_under_its_other_name(one_server):
+    array = "newArray (0, 2 ^ 44) 1 :: IO (IOUArray Int Int)"
+    result = submit(one_server, "haskell", 61, f"import Data.Array.IO\nmain = ({array}) >>= (`readArray` 5) >>= print")
+    assert (result["status_id"], result["exit_code"]) == (RUNTIME_ERROR, 137), result
+
+
 def test_c_links_the_maths_library_when_asked(one_server):
     source = '#include <math.h>\n#include <stdio.h>\nint main(int n, char **v) { printf("%.0f", cbrt(8 * n)); }'
     assert submit(one_server, "gcc", 50, source)["status_id"] == COMPILE_ERROR
