@@ -14,15 +14,21 @@ struct example { /* NOLINT(*.Padding): its rows read in this order */
 	double score;
 };
 
-static struct test_result judge(struct checker checker, struct checker_end end, struct test test)
+static struct test_result judge_in(const struct judging *judging, struct checker checker,
+				   struct checker_end end, struct test test)
 {
 	struct credit credit = { 0 };
 	struct checker_word word = convention_read(&checker, &end);
 	if (word.verdict == VERDICT_OK)
-		word = credit_add(&credit, &(struct judging){ 0 }, &test, word);
+		word = credit_add(&credit, judging, &test, word);
 	struct test_result result = { .run.verdict = word.verdict };
 	credit_apply(&credit, &test, &result);
 	return result;
+}
+
+static struct test_result judge(struct checker checker, struct checker_end end, struct test test)
+{
+	return judge_in(&(struct judging){ .group_count = 1 }, checker, end, test);
 }
 
 static void check(struct checker checker, const struct example *examples, size_t count)
@@ -141,6 +147,18 @@ TEST(a_capped_test_earns_no_more_than_its_score)
 	assert_true(result.run.verdict == VERDICT_OK && result.score == 0);
 }
 
+TEST(without_groups_points_never_pass)
+{
+	struct judging ungrouped = { 0 };
+	struct checker_end some = { 7, .errors = BYTES("points 2.5") };
+	struct checker_end none = { 7, .errors = BYTES("points 0") };
+	struct test test = { 0 };
+	assert_int_equal(judge_in(&ungrouped, OF(CONVENTION_TESTLIB), some, test).run.verdict,
+			 BROKEN);
+	assert_int_equal(judge_in(&ungrouped, OF(CONVENTION_TESTLIB), none, test).run.verdict,
+			 WRONG);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -152,6 +170,7 @@ int main(void)
 		cmocka_unit_test(cms_rejects_with_the_code_0),
 		cmocka_unit_test(the_smaller_families),
 		cmocka_unit_test(a_capped_test_earns_no_more_than_its_score),
+		cmocka_unit_test(without_groups_points_never_pass),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
