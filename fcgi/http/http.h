@@ -83,5 +83,7 @@ void http_put_json(struct http *http, const char *opening, json_object *value);
 void http_charge_cpu(const struct http *http, int64_t cpu_us);
 /* Breaks the connection, so that the client sees a fault, and the request's job is cancelled. */
 void http_abort(struct http *http);
+/* Tells the web server that the request may now take effect; see nginx/server.conf. */
+int http_announce_effect(struct http *http, struct error *err);
 /* Such as "Not Found". */
 const char *http_reason(int status);

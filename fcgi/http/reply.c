@@ -1,11 +1,13 @@
 /* A reply's status, headers and content. */
 #include "fcgi/http/http.h"
 
+#include <fastcgi.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/socket.h>
 
 #include "engine/kept.h"
+#include "lib/files.h"
 #include "lib/scope.h"
 #include "lib/units.h"
 
@@ -84,6 +86,18 @@ void http_start_reply(struct http *http, int status, const char *content_type, i
 void http_abort(struct http *http)
 {
 	shutdown(http->fcgi.ipcFd, SHUT_RDWR);
+}
+
+/* An empty error stream adds nothing to the reply or the log. libfcgi never sends one. */
+int http_announce_effect(struct http *http, struct error *err)
+{
+	FCGI_Header end = { .version = FCGI_VERSION_1,
+			    .type = FCGI_STDERR,
+			    .requestIdB1 = (unsigned char)(http->fcgi.requestId >> 8),
+			    .requestIdB0 = (unsigned char)http->fcgi.requestId };
+	if (write_all(http->fcgi.ipcFd, &end, sizeof end) < 0)
+		return fail_as(err, ERROR_CANCELLED, "the client left");
+	return 0;
 }
 
 struct transfer {

@@ -22,7 +22,9 @@ bool http_is_anonymous(const struct http *http)
 int http_submit_jobs(struct http *http, const struct job_scope *scope, struct new_job *jobs,
 		     size_t count, struct error *err)
 {
-	return access_admit_job(http, err) < 0 ? -1 : jobs_submit(scope, jobs, count, err);
+	if (access_admit_job(http, err) < 0 || http_announce_effect(http, err) < 0)
+		return -1;
+	return jobs_submit(scope, jobs, count, err);
 }
 
 static bool may_wait(const struct http *http, int64_t deadline_us, bool must_run,

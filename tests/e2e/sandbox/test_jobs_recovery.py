@@ -6,13 +6,13 @@ import random
 import signal
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import host
 import pytest
 from callback_receiver import Receiver
 from disks import Disk
-from harness import stdout, wait_until
+from harness import program, stdout, wait_until
 from jobs_api import JOBS, USAGE, await_running, delete, ended, listed, look, output, post, submit
 
 
@@ -61,6 +61,31 @@ def kill_at_random(server, chance, kind):
         "nginx": lambda: host.named("nginx", host.descendants(server.process.pid))[1:],
     }
     kill(chance.choice(wait_until(found[kind], f"a {kind}")))
+
+
+def test_a_balancer_may_send_again_what_the_pool_never_took(start_server, webserver):
+    """At the end of a drain the workers are gone, and the pool's socket is not yet. Caddy cannot tell, and warns."""
+    server = start_server(webserver, bundles=["bash"], processes=1)
+    (launcher,) = host.launchers(server)
+    os.kill(launcher, signal.SIGSTOP)
+    kill(host.worker_of(launcher))
+    with closing(server.send("POST", JOBS, program("bash", ":"), {"X-Squashbox-Once": "1"})) as connection:
+        socket = str(server.home / "run/pool.sock")
+        wait_until(lambda: host.read("/proc/net/unix").count(socket) > 1, "the web server to connect")
+        kill(int(host.status(launcher)["PPid"]), launcher)
+        assert connection.getresponse().status == {"nginx": 503, "caddy": 502}[webserver]
+    server.stop()
+    assert not listed(server.start())
+
+
+def test_a_balancer_is_told_when_a_worker_dies_with_a_stored_submission(start_server, webserver):
+    server = start_server(webserver, bundles=["bash"], processes=1)
+    request = {"language_id": 46, "source_code": "sleep 8"}
+    with closing(server.send("POST", "/submissions?wait=true", request, {"X-Squashbox-Once": "1"})) as connection:
+        wait_until(lambda: host.programs(*host.launchers(server)), "the job to run")
+        kill(*workers(server))
+        assert connection.getresponse().status == 502
+    kill_everything(server)
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 7))])

@@ -8,7 +8,7 @@ import struct
 import threading
 from contextlib import contextmanager
 
-BEGIN, END, PARAMS, STDIN, STDOUT = 1, 3, 4, 5, 6
+BEGIN, END, PARAMS, STDIN, STDOUT, STDERR = 1, 3, 4, 5, 6, 7
 
 
 def record(kind, content=b""):
@@ -84,6 +84,7 @@ class Echo(socketserver.StreamRequestHandler):
             encoded += content if kind == PARAMS else b""
         params = decode_params(encoded)
         if params.get("HTTP_X_STATUS") == "none":
+            self.wfile.write(record(STDERR))  # As the pool does before it stores a submission.
             return
         body = json.dumps(params)
         reply = f"Status: {params.get('HTTP_X_STATUS', 200)} Echo\r\nContent-Length: {len(body)}\r\n\r\n{body}"
