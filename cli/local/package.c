@@ -56,9 +56,11 @@ int local_problem_draft(struct local_problem *problem, struct caller *caller, co
 					     .writer = &problem->writer };
 	auto_close int source = package_source_open(path, err);
 	auto_close int spool = source < 0 ? -1 : open_scratch(err);
-	return spool < 0 ? -1
-			 : problem_draft(caller, source, spool, limits, options, &problem->package,
-					 &problem->json, err);
+	if (spool < 0)
+		return -1;
+	int status = problem_draft(caller, source, spool, limits, options, &problem->package,
+				   &problem->json, err);
+	return status < 0 && !problem->package ? fail_context(err, "%s", path) : status;
 }
 
 int local_problem_build(struct local_problem *problem, struct error *err)

@@ -77,6 +77,12 @@ def test_a_checker_is_compiled_once_for_all_runs(judge):
     assert note("one") != first
 
 
+def test_a_file_that_is_no_package_is_named(instance, tmp_path):
+    source = tmp_path / "main.sh"
+    source.write_text(DOUBLES)
+    assert f"{source}: it is neither a zip nor a tar" in instance.cli("judge", source, source, check=False).stderr
+
+
 def test_half_of_a_test_is_not_passed_over_in_silence(judge):
     done = judge({"t/1.in": "1", "t/1.out": "2", "t/2.ni": "2", "t/2.out": "5", "t/input3.txt": "3"})
     assert table(done) == [("1.in", "ok")]
