@@ -9,6 +9,11 @@ from harness import Server
 SKIPPED_MARKERS = os.environ.get("SQUASHBOX_TEST_SKIP", "").split()
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("slow_behind_caddy") and item.callspec.params["webserver"] == "caddy":
+        item.add_marker("slow")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """All are skipped from this one place, so pytest's summary has a line for each option, not for each test."""

@@ -176,6 +176,7 @@ def test_low_priority_waits_for_the_keys_other_jobs(new_key):
     assert max(output(client, job) for job in normal) < min(output(client, job) for job in low)
 
 
+@pytest.mark.slow
 def test_one_keys_backlog_does_not_hold_up_another(start_server):
     server = start_server(bundles=["bash"], max_running=1)
     other = server.with_key(server.add_key("other"))
@@ -216,6 +217,7 @@ def test_sleeping_jobs_run_side_by_side(new_key):
     assert {delete(client, job)["state"] for job in jobs} == {"cancelled"}
 
 
+@pytest.mark.slow
 def test_a_burst_of_a_thousand_is_taken_whole(new_key):
     client = new_key()
     jobs = at_once(lambda n: submit(client, f"echo {n}"), range(1000), 200)

@@ -284,6 +284,7 @@ def test_a_used_up_quota_says_when_it_renews(node):
     assert "CPU" in answer(reply, 429)["error"] and 0 < int(reply.headers["Retry-After"]) <= 86400
 
 
+@pytest.mark.slow
 def test_a_wait_ends_with_its_token_when_the_quota_holds_the_submission(start_server):
     server = start_server(bundles=["bash"], max_running=1)
     client = server.with_key(server.add_key("user", daily_cpu_seconds=1))

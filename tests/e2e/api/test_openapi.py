@@ -128,6 +128,7 @@ def run_schemathesis(server, folder, *options):
     assert "level=error" not in server.log()
 
 
+@pytest.mark.slow_behind_caddy
 def test_the_service_keeps_to_the_file(prefixed, tmp_path):
     run_schemathesis(prefixed, tmp_path, "--max-examples=15", "--phases=examples,fuzzing")
 

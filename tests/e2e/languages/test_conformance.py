@@ -80,6 +80,7 @@ def run_bare(root, env, language, sample):
 
 
 @pytest.mark.parametrize("build", EACH_BUILD)
+@pytest.mark.slow
 def test_the_table_is_what_the_programs_print_bare(build):
     if MANIFESTS[build.rpartition("-")[0]].get("gpu"):
         pytest.skip("it runs only with a GPU")

@@ -73,7 +73,8 @@ WRONG = [
 ]
 
 
-@pytest.mark.parametrize("mounts", ["the host's", pytest.param("v1", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("mounts", ["the host's", "v1"])
 def test_a_burst_under_a_tenth_of_a_cpu_gets_the_right_verdicts(stack, mounts):
     limit = cpu_quota(stack, 0.1)
     server = start(stack, [*limit.wrapper, *hierarchy(mounts)])
@@ -81,7 +82,7 @@ def test_a_burst_under_a_tenth_of_a_cpu_gets_the_right_verdicts(stack, mounts):
     assert_verdicts(server, limit, correct, 300, WRONG)
 
 
-@pytest.mark.parametrize("mounts", ["the host's", "v1"])
+@pytest.mark.parametrize("mounts", ["the host's", pytest.param("v1", marks=pytest.mark.slow)])
 def test_sixteen_at_once_under_half_a_cpu_get_the_right_verdicts(stack, mounts):
     limit = cpu_quota(stack, 0.5)
     server = start(stack, [*limit.wrapper, *hierarchy(mounts)], max_running=16)

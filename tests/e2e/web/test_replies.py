@@ -85,6 +85,7 @@ def submit(server):
     # Piston's `output` is both streams again, and a stream's events wait for the client beside its result.
     + [(piston, 2), (stream, 2)],
 )
+@pytest.mark.slow_behind_caddy
 def test_a_reply_takes_no_more_memory_than_the_output(start_server, webserver, ask, copies):
     limits = {"piston_output_bytes": SIZE, "session_output_bytes": SIZE, "run_disk_kb": 20000}
     server = start_server(webserver, processes=1, **limits)
