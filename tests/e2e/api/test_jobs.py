@@ -253,7 +253,7 @@ def test_a_key_is_bounded_by_bytes_and_results_count(new_key):
     ended(client, jobs[0])
     assert post(client, ":").status == 429
     wait_until(lambda: not any(client.ok("/health")["pool"][name] for name in ("activeJobs", "queueDepth")), "a halt")
-    assert look(client, jobs[-1])["state"] == "queued"
+    assert client.ok(f"{JOBS}/{jobs[-1]}?wait=2")["state"] == "queued"
     for job in jobs:
         assert output(client, job).endswith("\n200000\n")
         delete(client, job)

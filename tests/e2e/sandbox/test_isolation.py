@@ -133,7 +133,8 @@ def test_address_space_and_file_size_have_no_rlimit(box):
 
 
 def test_a_runtime_is_told_that_it_has_one_cpu(one_server):
-    assert stdout(one_server.execute("python3", "import os; print(os.cpu_count())")) == "1\n"
+    source = "import os; print(os.cpu_count(), os.getenv('OPENBLAS_NUM_THREADS'))"
+    assert stdout(one_server.execute("python3", source)) == "1 1\n"
 
 
 def test_every_way_to_count_cpus_finds_one(box):
