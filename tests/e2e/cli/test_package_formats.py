@@ -73,6 +73,12 @@ def test_hydros_standard_checker_passes_a_difference_of_exactly_its_tolerance(ju
     assert report["warnings"] == ["config.yaml: interactor has no effect, as type is default"]
 
 
+@pytest.mark.parametrize("setting", ["detail: false", "time_limit_rate: {py: 2}", "memory_limit_rate: {py: 2}"])
+def test_hydro_warns_of_a_setting_that_has_no_effect(judge, setting):
+    (warning,) = judge.report({"config.yaml": setting, **pairs("1")})["warnings"]
+    assert setting.partition(":")[0] in warning
+
+
 def test_hydro_with_an_interactor_or_a_manager(judge):
     talk = 'echo 4; read -r n; [ "$n" = 8 ] && echo "ok fine" >&2'
     files = {"config.yaml": "{type: interactive, interactor: talk.sh}", "talk.sh": talk, **pairs("1")}

@@ -69,9 +69,8 @@ static int read_config(struct hydro *hydro, struct error *err)
 	draft_warn_of_keys(hydro->draft, hydro->config, hydro->config_name,
 			   NAMES("type", "subType", "time", "memory", "filename", "checker_type",
 				 "checker", "interactor", "manager", "validator", "num_processes",
-				 "user_extra_files", "judge_extra_files", "detail", "cases",
-				 "subtasks", "langs", "multi_pass", "time_limit_rate",
-				 "memory_limit_rate"));
+				 "user_extra_files", "judge_extra_files", "cases", "subtasks",
+				 "langs", "multi_pass", "time_limit_rate", "memory_limit_rate"));
 	if (json_at(hydro->config, "redirect"))
 		return fail_as(err, ERROR_UNSUPPORTED,
 			       "redirect takes the tests from another problem; import that one");
