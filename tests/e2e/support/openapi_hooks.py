@@ -168,9 +168,17 @@ def choose_language(body):
                 part[field] = value
 
 
+def spare_stored_problem(case):
+    """Schemathesis finds it in the list, and would replace or delete it under the submissions that name it."""
+    name = (case.path_parameters or {}).get("name")
+    if case.path.startswith("/api/v1/problems/") and isinstance(name, str):
+        case.path_parameters["name"] = name.replace("stored", "other")
+
+
 @schemathesis.hook
 def before_call(_, case, options):
     """Chance would hardly ever name a language. One request in eight is left as it is, and half ask for a stream."""
+    spare_stored_problem(case)
     if not isinstance(case.body, dict) or case.meta is None or case.meta.phase.name == "examples":
         return
     text = json.dumps(case.body, default=str)
