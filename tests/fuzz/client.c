@@ -70,3 +70,10 @@ WRAP(void, FCGX_Finish_r, FCGX_Request *request)
 {
 	flush_reply(request->out, true);
 }
+
+/* There is no connection to write to, which would be taken for a client that left. */
+WRAP(int, http_announce_effect, [[maybe_unused]] struct http *http,
+     [[maybe_unused]] struct error *err)
+{
+	return 0;
+}

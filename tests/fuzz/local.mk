@@ -46,7 +46,7 @@ fuzz_wraps = -Wl,--wrap=FCGX_Accept_r,--wrap=FCGX_Finish_r,--wrap=connect,--wrap
 	-Wl,--wrap=randombytes_buf,--wrap=thread_start_detached,--wrap=job_run \
 	-Wl,--wrap=store_write,--wrap=check_not_cancelled,--wrap=signal_await \
 	-Wl,--wrap=curl_easy_getinfo,--wrap=curl_easy_perform,--wrap=run_pass_on,--wrap=poll \
-	-Wl,--wrap=getaddrinfo,--wrap=popen,--wrap=pclose
+	-Wl,--wrap=getaddrinfo,--wrap=popen,--wrap=pclose,--wrap=http_announce_effect
 
 check_PROGRAMS += tests/fuzz/replay
 tests_fuzz_replay_SOURCES = $(fuzz_sources) tests/fuzz/replay.c
