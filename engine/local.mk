@@ -161,8 +161,6 @@ libsquashbox_a_SOURCES += \
 	engine/problems/writer.c \
 	engine/problems/writer.h \
 	engine/queue/admission.c \
-	engine/queue/admission.c \
-	engine/queue/admission.c \
 	engine/queue/admission.h \
 	engine/queue/connections.c \
 	engine/queue/connections.h \
@@ -203,11 +201,10 @@ libsquashbox_a_SOURCES += \
 	engine/stage/limits.c \
 	engine/stage/limits.h \
 	engine/stage/loop.c \
-	engine/stage/loop.c \
-	engine/stage/loop.c \
 	engine/stage/loop.h \
 	engine/stage/program.c \
 	engine/stage/program.h \
+	engine/stage/range.h \
 	engine/stage/result.c \
 	engine/stage/result.h \
 	engine/stage/running.c \

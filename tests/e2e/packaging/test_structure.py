@@ -37,6 +37,13 @@ def test_the_table_has_every_folder_of_c():
     assert tops <= set(MAY_USE) and len(INCLUDES) > len(SOURCES) > 100
 
 
+def test_the_makefiles_name_every_source():
+    """A header that they leave out is found in a checkout, but is missing from the tarball."""
+    makefiles = [path for top in MAY_USE for path in (ROOT / top).rglob("local.mk")]
+    named = {word for path in makefiles for word in path.read_text().split()}
+    assert [source for source in SOURCES if str(source) not in named] == []
+
+
 def test_a_folder_uses_only_what_it_may():
     def is_allowed(source, header):
         top = source.parts[0]
