@@ -11,6 +11,12 @@ def ending(result):
     return result["status"], result["verdict"], result["run"]["code"], result["run"]["signal"]
 
 
+@pytest.fixture
+def measuring_server(one_server, start_server):
+    """ASan holds on to what a launcher frees, so on that build an init's size grows with the pool's age."""
+    return start_server() if is_sanitized() else one_server
+
+
 def peak_is_below(result, kib):
     """A program's peak starts at the size of its init, which ASan makes about 19 MiB."""
     return result["run"]["memory"] < (24 * 1024 if is_sanitized() else kib)
@@ -22,13 +28,13 @@ def test_memory_limit_trips_whether_passed_by_little_or_much(one_server, mib):
     assert ending(result) == ("SG", "memory_limit", None, "SIGKILL")
 
 
-def test_memory_just_under_the_limit_passes_and_is_measured(one_server):
-    result = probe(one_server, "touch", 15, run_memory_limit=16384)
+def test_memory_just_under_the_limit_passes_and_is_measured(measuring_server):
+    result = probe(measuring_server, "touch", 15, run_memory_limit=16384)
     assert result["verdict"] == "ok" and 15 * 1024 <= result["run"]["memory"] < 18 * 1024
 
 
-def test_memory_limit_covers_all_processes_together(one_server):
-    result = probe(one_server, "hold-in-children", 6, run_memory_limit=16384)
+def test_memory_limit_covers_all_processes_together(measuring_server):
+    result = probe(measuring_server, "hold-in-children", 6, run_memory_limit=16384)
     assert result["verdict"] == "memory_limit" and peak_is_below(result, 16384)
 
 
@@ -37,9 +43,9 @@ def test_memory_limit_covers_files(one_server):
     assert result["verdict"] == "memory_limit"
 
 
-def test_input_files_count_against_neither_memory_nor_disk(one_server):
+def test_input_files_count_against_neither_memory_nor_disk(measuring_server):
     source = "wc -c <data; head -c 1000000 data >copy"
-    result = one_server.execute("bash", source, ("data", "x" * 11_000_000), run_memory_limit=6000)
+    result = measuring_server.execute("bash", source, ("data", "x" * 11_000_000), run_memory_limit=6000)
     assert stdout(result) == "11000000\n" and peak_is_below(result, 6000)
 
 
