@@ -1,5 +1,5 @@
 # `docker compose up` builds the image, makes the Python bundle, prints a key and serves on
-# 127.0.0.1:3000. docs/container.md explains each privilege.
+# 127.0.0.1:3000. docs/reference/install/container.md explains each privilege.
 services:
   squashbox:
     image: localhost/squashbox

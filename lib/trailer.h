@@ -1,4 +1,5 @@
-/* What follows the SquashFS image in a bundle file. docs/recipes.md gives the layout. */
+/* What follows the SquashFS image in a bundle file. docs/reference/languages/recipes.md gives the
+ * layout. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-// From Prometheus text to what happened between two readings. docs/monitoring.md lists the metrics.
+// From Prometheus text to what happened between two readings. docs/reference/operate/monitoring.md lists the metrics.
 
 /** @typedef {Map<string, number>} Reading Values by series, such as `jobs_total{language="c",verdict="ok"}`. */
 

@@ -1,4 +1,4 @@
-// A program whose input is sent while it runs; docs/sessions.md has the protocol.
+// A program whose input is sent while it runs; docs/reference/migrate/sessions.md has the protocol.
 
 import { ApiError, callJson } from "./api.js";
 

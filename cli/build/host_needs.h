@@ -1,5 +1,5 @@
 /* What a version of a recipe needs of the host that builds it, and whether this host has that.
- * docs/recipes.md describes the manifest's field. */
+ * docs/reference/languages/recipes.md describes the manifest's field. */
 #pragma once
 
 #include "languages/catalog/manifest.h"

@@ -1,5 +1,5 @@
 /* squashbox problem verify: runs a package's own submissions, and compares what they do with what
- * the package says. The report is a JSON object, which docs/cli.md describes. */
+ * the package says. The report is a JSON object, which docs/reference/operate/cli.md describes. */
 #pragma once
 
 #include "cli/cli.h"

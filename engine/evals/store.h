@@ -1,5 +1,5 @@
 /* An imported dataset: one file, DATA/datasets/NAME.rows, which is only ever replaced whole.
- * docs/datasets.md gives its format. */
+ * docs/reference/models/datasets.md gives its format. */
 #pragma once
 
 #include "engine/evals/index_cache.h"

@@ -9,7 +9,8 @@ enum compare_mode {
 	COMPARE_LINES, /* ignores CR, blanks at line ends, and empty lines at the end */
 	COMPARE_TOKENS,
 	COMPARE_EXACT,
-	/* The rest are for stored problems, as docs/problem-file.md describes them. */
+	/* The rest are for stored problems, as docs/reference/contests/problem-file.md describes
+	 * them. */
 	COMPARE_TRIMMED,
 	COMPARE_SPACED_TOKENS,
 	COMPARE_LINE_TOKENS,

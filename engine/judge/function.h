@@ -1,5 +1,5 @@
 /* A function test. The language's harness calls a function of the program, and leaves what it
- * returned in a file. docs/recipes.md has the harness's side.
+ * returned in a file. docs/reference/languages/recipes.md has the harness's side.
  * Trust: the program shares a process with the harness, so that file is only the program's answer,
  * and may hold anything. The expected value never enters the box. */
 #pragma once

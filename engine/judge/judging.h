@@ -26,7 +26,8 @@ struct test {
 	size_t group;
 	double score;
 	bool capped; /* a checker may not give it more points than that */
-	/* A stored problem's tests alone have the rest; docs/problem-file.md describes it. */
+	/* A stored problem's tests alone have the rest; docs/reference/contests/problem-file.md
+	 * describes it. */
 	struct file_range input_range, expected_range;
 	const struct compare_rules *compare; /* NULL for the job's */
 	struct strings checker_args;

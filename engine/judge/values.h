@@ -1,4 +1,5 @@
-/* Compares what a function returned with the expected value. docs/functions.md has the rules. */
+/* Compares what a function returned with the expected value. docs/reference/api/functions.md has
+ * the rules. */
 #pragma once
 
 #include "engine/judge/compare.h"

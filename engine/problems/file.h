@@ -1,6 +1,6 @@
 /* A problem as one file that never changes: a header, the bytes of its files, a table of those, its
- * description and a summary. docs/problem-file.md gives the layout. writer.h makes one.
- * Trust: a worker may have written it, so the reader checks every size. */
+ * description and a summary. docs/reference/contests/problem-file.md gives the layout. writer.h
+ * makes one. Trust: a worker may have written it, so the reader checks every size. */
 #pragma once
 
 #include "lib/json/json.h"

@@ -11,8 +11,9 @@ struct problem_options {
 	bool follows_links; /* out of a folder. Only the command sets it */
 };
 
-/* Sets one option from its text, which must outlast `options`. docs/problems.md lists them. Returns
- * 1, or 0 if there is no option of that name. The error is the rest of a sentence about it. */
+/* Sets one option from its text, which must outlast `options`. docs/reference/contests/problems.md
+ * lists them. Returns 1, or 0 if there is no option of that name. The error is the rest of a
+ * sentence about it. */
 [[nodiscard]] int problem_option_set(struct problem_options *options, const char *name,
 				     const char *value, struct error *err);
 /* Changes the limits and the comparison of a draft. */

@@ -1,5 +1,5 @@
-/* The scheduler's rules for memory and boxes. docs/scheduling.md states them. Like the scheduler,
- * they read and write nothing but the table. */
+/* The scheduler's rules for memory and boxes. docs/reference/operate/scheduling.md states them.
+ * Like the scheduler, they read and write nothing but the table. */
 #pragma once
 
 #include "engine/queue/queue.h"

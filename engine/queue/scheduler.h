@@ -1,5 +1,6 @@
-/* Who has a CPU. docs/scheduling.md states the rules. These functions read and write nothing but
- * the table, and know no clock, so tests/unit/test_simulation.c can run them on a made-up host. */
+/* Who has a CPU. docs/reference/operate/scheduling.md states the rules. These functions read and
+ * write nothing but the table, and know no clock, so tests/unit/test_simulation.c can run them on a
+ * made-up host. */
 #pragma once
 
 #include "engine/queue/queue.h"

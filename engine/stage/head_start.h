@@ -1,4 +1,4 @@
-/* Choosing the stages whose runtime is started ahead; see docs/head-start.md. */
+/* Choosing the stages whose runtime is started ahead; see docs/internals/head-start.md. */
 #pragma once
 
 #include "engine/stage/stage.h"

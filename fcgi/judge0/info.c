@@ -93,7 +93,8 @@ static void add_switches(json_object *config, const struct settings *settings)
 		json_add_bool(config, switches[i].name, switches[i].is_on);
 }
 
-/* About how often a callback that keeps failing is tried; docs/callbacks.md has the rule. */
+/* About how often a callback that keeps failing is tried; docs/reference/api/callbacks.md has the
+ * rule. */
 static int64_t callback_tries(const struct settings *settings)
 {
 	int64_t tries = 1;

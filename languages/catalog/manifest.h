@@ -1,4 +1,4 @@
-/* A bundle's manifest. docs/recipes.md describes the fields. */
+/* A bundle's manifest. docs/reference/languages/recipes.md describes the fields. */
 #pragma once
 
 #include "lib/json/json.h"

@@ -1,6 +1,6 @@
 /* Loading this library makes a runtime that was started ahead wait for its job, whose streams then
- * become its own. Neither Java nor JavaScript can receive a descriptor. docs/head-start.md has the
- * protocol. */
+ * become its own. Neither Java nor JavaScript can receive a descriptor.
+ * docs/internals/head-start.md has the protocol. */
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>

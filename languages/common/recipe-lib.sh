@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The functions that a recipe calls. docs/recipes.md describes them.
+# The functions that a recipe calls. docs/reference/languages/recipes.md describes them.
 
 DEBIAN_SUITE=trixie
 DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg

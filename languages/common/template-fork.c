@@ -1,5 +1,5 @@
 /* The part of a template that is the same for every interpreter: it forks into boxes, and receives
- * each child's job. docs/warm-start.md has the protocol.
+ * each child's job. docs/internals/warm-start.md has the protocol.
  *
  * Trust: the box's init compares the child's confinement with its own before it sends a job.
  * Ownership: a failure ends the process, whose caller could do nothing else. */

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the recipes share that offer a warm start. docs/warm-start.md describes it.
+# What the recipes share that offer a warm start. docs/internals/warm-start.md describes it.
 
 TEMPLATE_FORK_SOURCE=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/template-fork.c
 

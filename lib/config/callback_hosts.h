@@ -1,6 +1,6 @@
-/* The setting callback_hosts, which says where callbacks may go. docs/callbacks.md has its rules.
- * Trust: a URL comes from a request, and whoever owns a name decides where it leads. So a URL is
- * checked when it is given, and the address again before each connection. */
+/* The setting callback_hosts, which says where callbacks may go. docs/reference/api/callbacks.md
+ * has its rules. Trust: a URL comes from a request, and whoever owns a name decides where it leads.
+ * So a URL is checked when it is given, and the address again before each connection. */
 #pragma once
 
 #include "lib/config/callback_url.h"

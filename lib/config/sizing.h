@@ -1,4 +1,4 @@
-/* How the pool divides its capacity. docs/settings.md states these rules. */
+/* How the pool divides its capacity. docs/reference/operate/settings.md states these rules. */
 #pragma once
 
 #include "lib/config/settings.h"

@@ -1,4 +1,4 @@
-# Name your image here, then `kubectl apply -k` this folder. docs/kubernetes.md has the steps.
+# Name your image here, then `kubectl apply -k` this folder. docs/reference/install/kubernetes.md has the steps.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: squashbox

@@ -1,5 +1,5 @@
 /* A head start, as a box's init sees it: a runtime that is started before its job comes, in the box
- * that the job will have. docs/head-start.md describes the protocol.
+ * that the job will have. docs/internals/head-start.md describes the protocol.
  *
  * Trust: the runtime is init's child, and so is as confined as any program. */
 #pragma once

@@ -1,4 +1,4 @@
-/* How many head starts a launcher keeps, and which; see docs/head-start.md. */
+/* How many head starts a launcher keeps, and which; see docs/internals/head-start.md. */
 #pragma once
 
 #include "sandbox/launcher/box.h"

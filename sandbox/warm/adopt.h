@@ -1,4 +1,4 @@
-/* Warm starts, as a box's init sees them. docs/warm-start.md describes the protocol.
+/* Warm starts, as a box's init sees them. docs/internals/warm-start.md describes the protocol.
  *
  * A template is an interpreter that the bundle starts, and that forks a child into each new box.
  * Trust: it comes from the bundle, never sees a job, and has capabilities only within the pool's

@@ -1,5 +1,6 @@
-"""Compares an answer to a problem of LiveCodeBench, APPS or TACO with the expected one, as docs/benchmarks.md says.
+"""Compares an answer to a problem of LiveCodeBench, APPS or TACO with the expected one.
 
+docs/reference/models/benchmarks.md has the rules.
 It runs in a box of its own. The answer may be hostile, so it is taken apart only as far as it could match.
 """
 

@@ -1,5 +1,6 @@
-/* How each family of checkers is called, and how it gives its word. docs/problem-file.md has the
- * table. Trust: what a checker wrote may quote the program under test. */
+/* How each family of checkers is called, and how it gives its word.
+ * docs/reference/contests/problem-file.md has the table. Trust: what a checker wrote may quote the
+ * program under test. */
 #pragma once
 
 #include "engine/stage/program.h"

@@ -1,4 +1,5 @@
-/* The tree of groups over a job's tests. docs/problem-file.md gives the meaning of each rule. */
+/* The tree of groups over a job's tests. docs/reference/contests/problem-file.md gives the meaning
+ * of each rule. */
 #pragma once
 
 #include "engine/stage/program.h"

@@ -1,7 +1,7 @@
-/* Reads a problem's description, as docs/problem-file.md specifies it, into what the judge needs.
- * Trust: the JSON may be hostile. Every range is checked against the size of the file.
- * Ownership: a description holds a reference to its JSON, and borrows the file and the catalog. No
- * thread changes it once it is read, so jobs may share it; it must outlast them. */
+/* Reads a problem's description, as docs/reference/contests/problem-file.md specifies it, into what
+ * the judge needs. Trust: the JSON may be hostile. Every range is checked against the size of the
+ * file. Ownership: a description holds a reference to its JSON, and borrows the file and the
+ * catalog. No thread changes it once it is read, so jobs may share it; it must outlast them. */
 #pragma once
 
 #include "engine/problems/description/source.h"

@@ -1,5 +1,6 @@
-/* From a package to a draft description, as docs/problem-file.md specifies it, in which each file
- * is a path of the package. Importing starts no box, and reads nothing but the package. */
+/* From a package to a draft description, as docs/reference/contests/problem-file.md specifies it,
+ * in which each file is a path of the package. Importing starts no box, and reads nothing but the
+ * package. */
 #pragma once
 
 #include "engine/problems/package/package.h"

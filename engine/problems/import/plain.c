@@ -1,4 +1,5 @@
-/* Tests with no description, as contest archives lay them out. docs/packages.md has the layouts. */
+/* Tests with no description, as contest archives lay them out. docs/reference/contests/packages.md
+ * has the layouts. */
 #include <ctype.h>
 
 #include "engine/problems/import/importer.h"

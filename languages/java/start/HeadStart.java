@@ -10,7 +10,7 @@ import java.util.List;
 import sun.misc.Unsafe;
 
 /**
- * The JVM's side of docs/head-start.md.
+ * The JVM's side of docs/internals/head-start.md.
  *
  * <p>Reflection draws identity hash codes from the sequence that the program draws from later. So all of
  * it happens as this class is initialized, which {@link #prepare} has a cold start do too.

@@ -1,4 +1,4 @@
-// The harness of function tests, as docs/recipes.md describes it.
+// The harness of function tests, as docs/reference/languages/recipes.md describes it.
 "use strict";
 const { readFileSync, writeFileSync, writeSync } = require("fs");
 const Module = require("module");

@@ -1,4 +1,4 @@
-"""The harness of function tests, as docs/recipes.md describes it. A warm template has it loaded.
+"""The harness of function tests, as docs/reference/languages/recipes.md describes it. A warm template has it loaded.
 
 Each page of the template that a test touches costs it a fault, so `rehearse` touches most of them beforehand.
 """

@@ -1,4 +1,4 @@
-"""Turns a starting interpreter into a template that forks into boxes. docs/warm-start.md has the protocol.
+"""Turns a starting interpreter into a template that forks into boxes. docs/internals/warm-start.md has the protocol.
 
 The last thing that an interpreter does before it runs a script is to ask sys.path_hooks whether that is a
 ZIP file. Our hook never returns in the template. In each child it returns once the job has arrived, and the

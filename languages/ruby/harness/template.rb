@@ -1,4 +1,4 @@
-# Turns a starting interpreter into a template that forks into boxes. docs/warm-start.md has the protocol.
+# Turns a starting interpreter into a template that forks into boxes. docs/internals/warm-start.md has the protocol.
 #
 # Ruby has opened its script when it requires this file, and reads the script afterwards. This file never
 # ends in the template. In a child it ends with the job's file and name in that one's place, so no

@@ -1,5 +1,5 @@
 # Scales the pool by its queue. It needs the Prometheus Operator, prometheus-adapter with the rule
-# in docs/kubernetes.md, and metrics-server.
+# in docs/reference/install/kubernetes.md, and metrics-server.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

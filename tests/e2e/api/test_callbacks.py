@@ -83,7 +83,7 @@ def await_line(log, event, job):
 
 def secret_of(token):
     """By the line that the manual gives."""
-    (line,) = re.findall(r"^echo \"whsec_.*", (ROOT / "docs/callbacks.md").read_text(), re.MULTILINE)
+    (line,) = re.findall(r"^echo \"whsec_.*", (ROOT / "docs/reference/api/callbacks.md").read_text(), re.MULTILINE)
     printed = subprocess.check_output(["sh", "-c", line], env={**os.environ, "TOKEN": token}, text=True)
     return base64.b64decode(printed.removeprefix("whsec_"))
 

@@ -11,7 +11,7 @@ import pytest
 from harness import EXECUTE, ROOT, SLOWDOWN
 from jobs_api import ended
 
-PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # One command of a shell: its line goes on inside quotes, and after a backslash.
 COMMAND = re.compile(r"""((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\#\n])+)(?:#([^\n]*))?""", re.DOTALL)
@@ -69,8 +69,13 @@ def events_of(stream):
 
 
 def test_the_examples_are_found():
-    assert {"README.md", "docs/piston.md", "docs/sessions.md", "docs/streaming.md"} <= {e.id for e in CURL_EXAMPLES}
-    assert {"docs/api.md", "docs/judging.md"} <= {example.id for example in JSON_EXAMPLES}
+    assert {
+        "README.md",
+        "docs/reference/migrate/piston.md",
+        "docs/reference/migrate/sessions.md",
+        "docs/reference/api/streaming.md",
+    } <= {e.id for e in CURL_EXAMPLES}
+    assert {"docs/reference/api/api.md", "docs/reference/api/judging.md"} <= {example.id for example in JSON_EXAMPLES}
 
 
 @pytest.mark.parametrize(("example", "following"), CURL_EXAMPLES)
@@ -119,7 +124,7 @@ def test_every_link_leads_somewhere():
         for name, text in PAGES.items()
         for link in re.findall(r"\]\((?!\w+:)([^)\s]+)", re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text)))
     ]
-    assert ("README.md", "docs/api.md") in links
+    assert ("README.md", "docs/reference/api/api.md") in links
     assert [(name, link) for name, link in links if not leads_somewhere(ROOT / name, link)] == []
 
 
@@ -138,7 +143,9 @@ def default_of(kind, value, least):
 
 
 def test_the_settings_page_has_each_setting_with_its_default_and_scope():
-    rows = re.findall(r"^\| `([a-z0-9_]+)` \| ([^|]*?) \| *(key)? *\|", PAGES["docs/settings.md"], re.MULTILINE)
+    rows = re.findall(
+        r"^\| `([a-z0-9_]+)` \| ([^|]*?) \| *(key)? *\|", PAGES["docs/reference/operate/settings.md"], re.MULTILINE
+    )
     documented = {name: (default, "KEY" if scope else "POOL") for name, default, scope in rows}
     source = "".join(path.read_text() for path in ROOT.glob("lib/config/settings*.def"))
     defined = re.findall(r"^([A-Z]+)\((\w+), (\w+), ([^,)]+)(?:, ([^,)]+))?", source, re.MULTILINE)

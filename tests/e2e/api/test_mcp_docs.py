@@ -1,4 +1,4 @@
-"""docs/agents.md, as it stands on the page. test_docs.py runs its curl commands."""
+"""docs/reference/models/agents.md, as it stands on the page. test_docs.py runs its curl commands."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from harness import ROOT
 from mcp_api import TOOLS, Mcp
 from mcp_sdks import NEWEST_PYTHON, installed
 
-PAGE = (ROOT / "docs/agents.md").read_text()
+PAGE = (ROOT / "docs/reference/models/agents.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
 ADDRESS = "http://127.0.0.1:3000"
 

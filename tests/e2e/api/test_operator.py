@@ -85,5 +85,5 @@ def test_a_manifest_raises_limits_but_not_past_the_operators_ceiling(start_serve
 def test_every_setting_is_in_the_table():
     rows = "".join(path.read_text() for path in ROOT.glob("lib/config/settings*.def"))
     names = re.findall(r"^(?:NUMBER|FLAG|RATE|TEXT)\((\w+)", rows, re.M)
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/reference/operate/settings.md").read_text()
     assert len(names) > 40 and [name for name in names if f"`{name}`" not in page] == []

@@ -1,4 +1,4 @@
-"""The reward function of docs/training.md, as it stands on the page."""
+"""The reward function of docs/reference/models/training.md, as it stands on the page."""
 
 import json
 import re
@@ -7,7 +7,9 @@ import pytest
 from dataset_files import unreliable
 from harness import ROOT
 
-SOURCE = re.search(r"^```python\n(.*?)^```$", (ROOT / "docs/training.md").read_text(), re.MULTILINE | re.DOTALL)[1]
+SOURCE = re.search(
+    r"^```python\n(.*?)^```$", (ROOT / "docs/reference/models/training.md").read_text(), re.MULTILINE | re.DOTALL
+)[1]
 PAIRS = [(2, 3), (0, 7)]
 STREAMS = {
     "language": "python",

@@ -71,12 +71,12 @@ def test_a_mistake_is_named(home):
 
 
 def test_the_man_page_has_every_command_and_option(home, commands):
-    page = (ROOT / "docs/squashbox.1").read_text().replace("\\-", "-")
+    page = (ROOT / "docs/man/squashbox.1").read_text().replace("\\-", "-")
     for command in commands:
         sections = "".join(re.findall(rf'^\.SS "{command}\b.*?(?=^\.S[SH] )', page, re.MULTILINE | re.DOTALL))
-        assert sections, f"docs/squashbox.1 lacks {command}"
+        assert sections, f"docs/man/squashbox.1 lacks {command}"
         for option in re.findall(r"--[a-z][a-z0-9-]*", home.run(command, "--help").stdout):
-            assert option in sections, f"docs/squashbox.1 lacks {command} {option}"
+            assert option in sections, f"docs/man/squashbox.1 lacks {command} {option}"
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -217,7 +217,8 @@ def test_a_recipe_declares_what_it_uses(name, version, tmp_path):
 
 @each_version
 def test_the_manual_marks_each_version_that_needs_micromamba(name, version):
-    page = (ROOT / "docs" / ("codewars.md" if name.startswith("codewars-") else "languages.md")).read_text()
+    listing = "migrate/codewars.md" if name.startswith("codewars-") else "languages/languages.md"
+    page = (ROOT / "docs/reference" / listing).read_text()
     versions = re.search(rf"^\| `{name}` \| ([^|]*) \|", page, re.MULTILINE)[1]
     marks = dict(re.findall(r"(\d[\d.]*)( †)?", versions))
     assert bool(marks[version]) == (

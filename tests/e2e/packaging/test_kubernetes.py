@@ -340,7 +340,9 @@ def test_the_monitor_reads_the_metric_that_the_autoscaler_uses(cluster, admin):
 
 def test_the_grace_periods_outlast_the_drain_and_that_the_longest_job():
     objects = read_objects(MANIFESTS / "base")
-    defaults = re.findall(r"^\| `(\w+_ms)` \| (\d+) ", (ROOT / "docs/settings.md").read_text(), re.MULTILINE)
+    defaults = re.findall(
+        r"^\| `(\w+_ms)` \| (\d+) ", (ROOT / "docs/reference/operate/settings.md").read_text(), re.MULTILINE
+    )
     given = objects["ConfigMap", "squashbox-settings"]["data"]
     ms = {name: int(given.get(f"SQUASHBOX_{name.upper()}", value)) for name, value in defaults}
     assert ms["drain_timeout_ms"] > max(ms["max_total_timeout_ms"], ms["session_lifetime_ms"])

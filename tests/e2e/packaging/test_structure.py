@@ -1,4 +1,4 @@
-"""The source's includes, against the folder table of docs/architecture.md."""
+"""The source's includes, against the folder table of docs/internals/architecture.md."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ MOST_FILES = 16
 
 def read_table():
     """Each top folder of C, and the folders and headers in its "May use" cell."""
-    page = (ROOT / "docs/architecture.md").read_text()
+    page = (ROOT / "docs/internals/architecture.md").read_text()
     rows = re.findall(r"^\| `(\w+)/` \|.*\|([^|]*)\|$", page, re.MULTILINE)
     return {folder: re.findall(r"`([\w/.]+)`", uses) for folder, uses in rows}
 

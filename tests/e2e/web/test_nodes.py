@@ -20,7 +20,7 @@ NAMES = ("one", "two", "three")
 
 @pytest.fixture(scope="module")
 def balanced(webserver):
-    """The balancer and its nodes, which got their keys as docs/nodes.md says."""
+    """The balancer and its nodes, which got their keys as docs/reference/operate/nodes.md says."""
     # nginx sends a refused job to the next node, so it needs no notice.
     notice_ms = int(4000 * SLOWDOWN) if webserver == "caddy" else 0
     with ExitStack() as stack:

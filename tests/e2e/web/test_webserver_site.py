@@ -56,7 +56,7 @@ def write_nginx(host, key):
     own += "".join(f"include {folder}/nginx-server.conf;\n" for folder in folders)
     includes = "".join(f"include {folder}/nginx-http.conf;\n" for folder in folders)
     (site.folder / "squashbox-headers.conf").write_text(f"add_header {HSTS} max-age=60 always;")
-    # The order that docs/nginx.md gives for a site that sets the size.
+    # The order that docs/reference/operate/nginx.md gives for a site that sets the size.
     site.write_nginx(replace(server, "listen 80 default_server;", own) + "map_hash_bucket_size 128;\n" + includes)
 
 
