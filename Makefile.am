@@ -30,6 +30,7 @@ include engine/problems/verify/local.mk
 include fcgi/local.mk
 include cli/local.mk
 include packaging/local.mk
+include web/libraries/local.mk
 
 # Files that run inside boxes are built into the programs, so they suit every version of a bundle.
 # So is the store's schema.
@@ -47,7 +48,7 @@ list_files = cd $(srcdir) && find $(1) -name '.*_cache' -prune -o -name __pycach
 	-name .deps -prune -o -type f ! -name '*.o' ! -name .dirstamp $(2) -print0
 copy_files = tar --null --files-from=- --create | \
 	tar --extract --no-same-owner --no-overwrite-dir --directory
-not_source = ! -path 'languages/catalog/*' ! -path languages/local.mk
+not_source = ! -path 'languages/catalog/*' ! -path languages/local.mk ! -path 'web/libraries/*'
 
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(pkgdatadir)'

@@ -42,6 +42,13 @@ SQUASHBOX_LIBRARY([EXPAT], [expat], [2.2], [libexpat1-dev], [expat-devel])
 SQUASHBOX_LIBRARY([LIBARCHIVE], [libarchive], [3.4], [libarchive-dev], [libarchive-devel])
 AC_SUBST([LIBRARY_CFLAGS])
 
+AC_ARG_ENABLE([page], [AS_HELP_STRING([--disable-page], [leave out the web page's libraries, which npm fetches])])
+AC_ARG_VAR([NPM], [the npm that fetches the web page's libraries])
+AC_CHECK_PROG([NPM], [npm], [npm])
+AS_IF([test "$enable_page" != no && test -z "$NPM"],
+	[AC_MSG_ERROR([npm is missing; install the package npm, or give --disable-page to build without the web page])])
+AM_CONDITIONAL([PAGE], [test "$enable_page" != no])
+
 # Only `make check` needs cmocka.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

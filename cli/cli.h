@@ -10,6 +10,7 @@ struct cli {
 	char **argv; /* the whole command line */
 	const char *program_dir; /* holds squashbox and squashbox-fcgi */
 	const char *share_dir; /* holds languages/, nginx/, caddy/ and web/ */
+	const char *page_libraries_dir; /* absent after `configure --disable-page` */
 };
 
 struct command {

@@ -24,7 +24,9 @@ static int find_folders(struct cli *cli, struct error *err)
 	bool is_built_here = stat(in_build_tree, &status) == 0 && S_ISDIR(status.st_mode);
 	auto_free char *share = realpath(is_built_here ? in_build_tree : installed, NULL);
 	cli->share_dir = arena_printf(&cli->arena, "%s", share ? share : installed);
-	return cli->share_dir ? 0 : fail_memory(err);
+	cli->page_libraries_dir =
+		arena_printf(&cli->arena, "%s/page-libraries", is_built_here ? program : installed);
+	return cli->share_dir && cli->page_libraries_dir ? 0 : fail_memory(err);
 }
 
 static int prepare(struct cli *cli, struct error *err)

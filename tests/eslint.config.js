@@ -6,12 +6,12 @@ const globals = require("globals");
 const MARKUP = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "srcdoc"];
 
 module.exports = [
-  { ignores: ["build*/"] },
+  { ignores: ["build*/", "page-libraries/"] },
   js.configs.recommended,
   { ignores: ["web/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   { files: ["**/*.mjs"], languageOptions: { sourceType: "module" } },
   {
-    files: ["web/*.js"],
+    files: ["web/**/*.js"],
     languageOptions: { ecmaVersion: 2022, globals: globals.browser },
     rules: {
       eqeqeq: "error",

@@ -32,13 +32,32 @@ static int copy_file(int from, const char *to, const char *name, struct error *e
 	return file_replace(path, buffer_bytes(&wanted), 0644, (gid_t)-1, err);
 }
 
-static int remove_strays(int from, const char *to, struct error *err)
+static int copy_folder(const char *from, const char *to, struct error *err)
+{
+	auto_dir DIR *originals = open_listing(AT_FDCWD, from);
+	if (!originals)
+		return fail_errno(err, "list %s", from);
+	for (const struct dirent *entry; (entry = readdir(originals));)
+		if (is_served(entry->d_name) &&
+		    copy_file(dirfd(originals), to, entry->d_name, err) < 0)
+			return fail_context(err, "copy %s", from);
+	return 0;
+}
+
+static bool holds(const char *folder, const char *name)
+{
+	char path[PATH_MAX + NAME_MAX + 1];
+	snprintf(path, sizeof path, "%s/%s", folder, name);
+	return access(path, F_OK) == 0;
+}
+
+static int remove_strays(const char *own, const char *libraries, const char *to, struct error *err)
 {
 	auto_dir DIR *copies = open_listing(AT_FDCWD, to);
 	if (!copies)
 		return fail_errno(err, "list %s", to);
 	for (const struct dirent *entry; (entry = readdir(copies));)
-		if (faccessat(from, entry->d_name, F_OK, 0) < 0 &&
+		if (!holds(own, entry->d_name) && !holds(libraries, entry->d_name) &&
 		    unlinkat(dirfd(copies), entry->d_name, 0) < 0)
 			return fail_errno(err, "remove %s/%s", to, entry->d_name);
 	return 0;
@@ -46,17 +65,13 @@ static int remove_strays(int from, const char *to, struct error *err)
 
 int webserver_copy_page(const struct cli *cli, struct error *err)
 {
-	char from[PATH_MAX], to[PATH_MAX];
-	snprintf(from, sizeof from, "%s/web", cli->share_dir);
+	char own[PATH_MAX], to[PATH_MAX];
+	snprintf(own, sizeof own, "%s/web", cli->share_dir);
 	snprintf(to, sizeof to, "%s/" PAGE_FOLDER, cli->settings.run_dir);
-	auto_dir DIR *originals = open_listing(AT_FDCWD, from);
-	if (!originals)
-		return fail_errno(err, "list %s", from);
-	if (make_directories(to, 0755, err) < 0)
+	const char *libraries = cli->page_libraries_dir;
+	if (make_directories(to, 0755, err) < 0 || copy_folder(own, to, err) < 0)
 		return -1;
-	for (const struct dirent *entry; (entry = readdir(originals));)
-		if (is_served(entry->d_name) &&
-		    copy_file(dirfd(originals), to, entry->d_name, err) < 0)
-			return fail_context(err, "copy %s", from);
-	return remove_strays(dirfd(originals), to, err);
+	if (holds(libraries, ".") && copy_folder(libraries, to, err) < 0)
+		return -1;
+	return remove_strays(own, libraries, to, err);
 }

@@ -1,5 +1,6 @@
-/* The web server's copy of web/. It has no privileges, and the original may lie where it cannot
- * look, so the copy is in the one folder that it must reach anyway: beside the pool's socket. */
+/* The web server's copy of web/ and of the page's libraries. It has no privileges, and the
+ * originals may lie where it cannot look, so the copy is in the one folder that it must reach
+ * anyway: beside the pool's socket. */
 #pragma once
 
 #include "cli/cli.h"

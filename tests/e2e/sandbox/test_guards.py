@@ -50,7 +50,7 @@ class Copy:
         subprocess.run([ROOT / "packaging/copy-source", self.tree], check=True)
         self.build.mkdir()
         self.check("autoreconf", "--install", "..")
-        self.check("../configure", "CFLAGS=-O0 -w -include sys/prctl.h")
+        self.check("../configure", "--disable-page", "CFLAGS=-O0 -w -include sys/prctl.h")
         self.make()
 
     def check(self, *command):

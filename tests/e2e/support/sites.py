@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import EXECUTE, ROOT, Client, Reply, free_port, program, stdout, wait_until
+from harness import BUILD, EXECUTE, ROOT, Client, Reply, free_port, program, stdout, wait_until
 
 NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
 PAGE_TYPES = {
@@ -25,8 +25,8 @@ PAGE_TYPES = {
 }
 PAGE_HEADERS = {
     "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -71,9 +71,10 @@ def assert_streams(client, *pools):
 
 
 def assert_serves_page(client, start="/"):
-    """All of web/ must be at `start` + "ui/" without a key, and nothing else."""
+    """All of web/ and its libraries must be at `start` + "ui/" without a key, and nothing else."""
     client, page = client.with_key(None), start + "ui/"
-    files = {page + path.name: path for path in (ROOT / "web").iterdir() if path.suffix in PAGE_TYPES}
+    originals = [*(ROOT / "web").iterdir(), *(BUILD / "page-libraries").iterdir()]
+    files = {page + path.name: path for path in originals if path.suffix in PAGE_TYPES}
     files[page] = files[page + "index.html"]
     if page + "openapi.json" in files:
         files[start + "openapi.json"] = files[page + "openapi.json"]

@@ -21,6 +21,7 @@ def test_a_private_tree_is_served_under_a_prefix_and_follows_an_upgrade(webserve
     share = tmp_path / "share/squashbox"
     for name in ("web", "nginx", "caddy"):
         shutil.copytree(ROOT / name, share / name)
+    shutil.copytree(BUILD / "page-libraries", share / "page-libraries")
     (tmp_path / "bin").mkdir()
     for name in ("squashbox", "squashbox-fcgi"):
         shutil.copy(BUILD / name, tmp_path / "bin")
