@@ -4,14 +4,16 @@ import { call, eventsOf } from "./api.js";
 import { connection, requireConnection } from "./connection.js";
 import { byId, setPairs, setStatus } from "./dom.js";
 import { formatMemory, formatName, formatTime, messageOf, verdictTone } from "./format.js";
+import { Output } from "./output.js";
 import { chosenLanguage } from "./picker.js";
-import { Screen } from "./screen.js";
 import { splitWords } from "./words.js";
 import { bindField, workspace } from "./workspace.js";
 
 /**
  * @typedef {object} Stage
  * @property {string} verdict
+ * @property {string} stdout
+ * @property {string} stderr
  * @property {number | null} code
  * @property {string | null} signal
  * @property {number} time
@@ -29,7 +31,9 @@ const runButton = byId("run", HTMLButtonElement);
 const stopButton = byId("stop", HTMLButtonElement);
 const verdict = byId("verdict", HTMLElement);
 const figures = byId("figures", HTMLDListElement);
-const screen = new Screen(byId("output", HTMLElement));
+const screen = new Output(byId("output", HTMLElement));
+
+const say = (/** @type {string} */ text) => screen.write("stdout", `${text}\n`);
 
 /** @type {AbortController | null} */
 let running = null;
@@ -70,13 +74,13 @@ function figuresOf({ compile, run }) {
 function showResult(result) {
   const { compile, run, message } = result;
   if (compile?.output_limit_exceeded || run.output_limit_exceeded)
-    screen.say("system", "The server's limit on output cut off the rest.");
+    say("The server's limit on output cut off the rest.");
   if (compile?.verdict.endsWith("_limit"))
-    screen.say("failure", `The compiler passed its ${compile.verdict.replaceAll("_", " ")}.`);
+    say(`The compiler passed its ${compile.verdict.replaceAll("_", " ")}.`);
   for (const stage of [compile, run])
-    if (stage?.limit_met) screen.say("system", `The server's limit on ${stage.limit_met} was reached.`);
-  if (message) screen.say("failure", message);
-  if (screen.isEmpty) screen.say("system", "The program wrote nothing.");
+    if (stage?.limit_met) say(`The server's limit on ${stage.limit_met} was reached.`);
+  if (message) say(message);
+  if (!run.stdout && !run.stderr && !compile?.stderr) say("The program wrote nothing.");
   setStatus(verdict, formatName(result.verdict), verdictTone(result.verdict));
   setPairs(figures, figuresOf(result));
 }
@@ -116,7 +120,7 @@ async function runProject() {
     await stream(controller.signal);
   } catch (error) {
     const isStopped = controller.signal.aborted;
-    screen.say(isStopped ? "system" : "failure", isStopped ? "You stopped the program." : messageOf(error));
+    say(isStopped ? "You stopped the program." : messageOf(error));
     setStatus(verdict, isStopped ? "Stopped" : "Failed", isStopped ? "plain" : "bad");
   }
   setRunning(null);
