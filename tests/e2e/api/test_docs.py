@@ -5,14 +5,13 @@ import os
 import re
 import shlex
 import subprocess
-from urllib.parse import unquote
 
 import pytest
 from harness import EXECUTE, ROOT, SLOWDOWN
 from jobs_api import ended
+from manual import BLOCK, broken_links, links_of, pages_in
 
-PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PAGES = pages_in(ROOT)
 # One command of a shell: its line goes on inside quotes, and after a backslash.
 COMMAND = re.compile(r"""((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\#\n])+)(?:#([^\n]*))?""", re.DOTALL)
 # The other commands of an example would change the host.
@@ -28,6 +27,8 @@ VARYING = {"id", "version", "queue_time", "time", "wall_time", "memory", "create
 def examples(language, mark):
     """Each such block of code that has `mark`, with the language and text of the block after it."""
     for name, text in sorted(PAGES.items()):
+        if name.startswith("docs/guides/"):
+            continue  # Their steps depend on each other, so test_guides.py runs each guide whole.
         blocks = BLOCK.findall(text)
         for (kind, code), following in zip(blocks, [*blocks[1:], ("", "")], strict=False):
             if kind == language and re.search(mark, code, re.DOTALL):
@@ -96,6 +97,9 @@ def test_a_curl_example_works(one_server, tmp_path, example, following):
         assert (tmp_path / "copy.csv").read_text() == (tmp_path / "sales.csv").read_text()
     elif '"files"' in example:
         assert '"code":0,' in done.stdout
+    if "quickstart.key" in example:
+        shown = json.loads(following[1])
+        assert as_shown(json.loads(done.stdout), shown) == shown
     if "text/event-stream" in example:
         assert events_of(done.stdout) == events_of(following[1])
 
@@ -107,25 +111,13 @@ def test_a_request_gets_the_reply_that_is_shown(one_server, example, following):
     assert as_shown(one_server.ok(EXECUTE, example.encode()), shown) == shown
 
 
-def anchors(text):
-    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def leads_somewhere(page, link):
-    path, _, anchor = unquote(link).partition("#")
-    target = page.parent / path if path else page
-    return target.exists() and (not anchor or anchor in anchors(target.read_text()))
-
-
 def test_every_link_leads_somewhere():
-    links = [
-        (name, link)
-        for name, text in PAGES.items()
-        for link in re.findall(r"\]\((?!\w+:)([^)\s]+)", re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text)))
-    ]
-    assert ("README.md", "docs/reference/api/api.md") in links
-    assert [(name, link) for name, link in links if not leads_somewhere(ROOT / name, link)] == []
+    assert broken_links(ROOT) == []
+
+
+def test_the_index_has_every_page():
+    listed = {os.path.normpath(f"docs/{link}") for link in links_of(PAGES["docs/README.md"])}
+    assert set(PAGES) - listed == {"docs/README.md"}
 
 
 def default_of(kind, value, least):

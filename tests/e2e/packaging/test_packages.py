@@ -12,10 +12,12 @@ import pytest
 import yaml
 from cluster import new_network
 from command_line import write_recipe
+from guides import assert_as_shown, script_of, steps_of
 from harness import BUILD, ROOT, Client, Server, bundle_file, free_port, stdout, wait_until
 from host import children
 from images import KEYRINGS, bootstrap_debian, own_cgroup_options, run, run_unchecked
 from jobs_api import output, submit
+from manual import broken_links
 from package_index import Index, wheel
 from piston_api import execute
 from sites import make_certificate
@@ -158,11 +160,41 @@ def test_quickstart_from_a_clone_can_run_again_and_outlives_the_source(machine, 
 
 
 @pytest.mark.slow
+def test_the_guides_work_one_after_another_in_a_new_debian(machine, scratch):
+    """Nothing is stood in for. The ports differ, as the machine is on our network."""
+    clone_into(machine.root / "source", scratch)
+    machine.shell("apt-get update && apt-get install --yes sudo")
+    (machine.root / "etc/sudoers.d/test").write_text("Defaults !env_reset\n")  # for the address and the proxies
+    machine.env["CFLAGS"] = "-O0"  # Each guide compiles again.
+    ports = {":3000": f":{machine.port}", ":8080": f":{free_port()}"}
+    # Debian's own site would listen on the host's network. So would the classroom, which is therefore left out.
+    machine.shell("/source/packaging/packages install web && rm /etc/nginx/sites-enabled/default")
+    for way in ["agent", "contest", "training", "site-nginx"]:
+        steps = steps_of(way, ports)
+        (machine.root / "guide").write_text(script_of(steps))
+        assert_as_shown(steps, machine.shell("cd /source && bash /guide", how=run_unchecked).stdout)
+
+
+def test_the_links_work_among_the_files_that_the_deb_lists(tmp_path):
+    """The slow test below looks at the package itself."""
+    manual = tmp_path / "usr/share/doc/squashbox"
+    manual.mkdir(parents=True)
+    run("cp", "--recursive", *(ROOT / "packaging/debian/docs").read_text().split(), manual, cwd=ROOT)
+    run("make", "-C", BUILD, "install-data-local", f"DESTDIR={tmp_path}", "prefix=/usr")
+    for line in (ROOT / "packaging/debian/links").read_text().splitlines():
+        target, link = (tmp_path / name for name in line.split())
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(target)
+    assert broken_links(manual) == []
+
+
+@pytest.mark.slow
 def test_the_deb_brings_all_that_it_needs_and_purges_cleanly(machine):
     if 'VERSION_ID="12"' not in Path("/etc/os-release").read_text():
         pytest.skip("a package that is built here would not fit Debian 12")
     run(ROOT / "packaging/build-deb", machine.root / "tmp")
     machine.shell("apt-get update && apt-get install --yes --no-install-recommends /tmp/squashbox_*.deb")
+    assert broken_links(machine.root / "usr/share/doc/squashbox") == []
     machine.shell("test -f /lib/systemd/system/squashbox.service && squashbox install python")
     client = Client(machine.port, machine.shell("squashbox key add me 2>/dev/null").strip())
     machine.shell("squashbox serve >/var/log/serve.log 2>&1 & echo $! >/run/serve.pid")
