@@ -227,6 +227,8 @@ libsquashbox_a_SOURCES += \
 	engine/session/session.h \
 	engine/session/table.c \
 	engine/session/table.h \
+	engine/session/tail.c \
+	engine/session/tail.h \
 	engine/snippet/ids.c \
 	engine/snippet/ids.h \
 	engine/snippet/paths.c \

@@ -65,6 +65,8 @@ static int build_and_run(struct runner *runner, struct error *err)
 	bool built = build_succeeded(&result->build);
 	if (!built)
 		result->verdict = verdict_without_run(&result->build.compile);
+	else if (job->compile_only)
+		result->verdict = VERDICT_OK;
 	struct stage stage = {
 		.program = &job->program,
 		.kind = STAGE_RUN,
@@ -75,7 +77,7 @@ static int build_and_run(struct runner *runner, struct error *err)
 	if (job->judging.count)
 		return judge_tests(runner->caller, &job->judging, built ? &stage : NULL,
 				   runner->observer, result, err);
-	return built ? run_once(runner, &stage, err) : 0;
+	return built && !job->compile_only ? run_once(runner, &stage, err) : 0;
 }
 
 static int run_and_record(struct runner *runner, struct error *err)

@@ -84,7 +84,9 @@ int sessions_send(struct sessions *sessions, const struct session_id *id,
 
 int sessions_stop(struct sessions *sessions, const struct session_id *id, struct error *err)
 {
-	static const struct session_state stopped = { PHASE_EXITED, -1, "The program was stopped" };
+	static const struct session_state stopped = { .phase = PHASE_EXITED,
+						      .code = -1,
+						      .message = "The program was stopped" };
 	auto_table_unlock struct session_table *table = session_table_lock(sessions);
 	struct session_slot *slot = find(sessions, id, err);
 	if (!slot)

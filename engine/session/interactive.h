@@ -7,6 +7,7 @@ extern const struct session_kind interactive_sessions;
 
 /* Returns NULL on failure. */
 struct sessions *interactive_open(struct engine *engine, struct error *err);
-/* session_runner_start, for a plan that lacks its sessions and its driver. */
+/* session_runner_start, for a plan that lacks its sessions and its driver. A program that
+ * writes more than the session holds is stopped, unless `keeps_tail`; see tail.h. */
 [[nodiscard]] int interactive_start(struct engine *engine, struct session_plan plan,
-				    struct job *job, struct error *err);
+				    struct job *job, bool keeps_tail, struct error *err);

@@ -74,9 +74,9 @@ static void *run_session(void *argument)
 		.cancel_fd = self->session.cancelled,
 	};
 	struct session_work work = { &self->session, &caller, &self->job, self->plan.explain };
-	struct session_state ending = { PHASE_ERROR, -1, "" };
+	struct session_state ending = { .phase = PHASE_ERROR, .code = -1 };
 	if (!caller.ticket || self->plan.drive(&work, &ending, &err) < 0) {
-		ending = (struct session_state){ PHASE_ERROR, -1, "" };
+		ending = (struct session_state){ .phase = PHASE_ERROR, .code = -1 };
 		snprintf(ending.message, sizeof ending.message, "%.250s", err.text);
 		if (err.kind == ERROR_SYSTEM)
 			log_message("error", "session", err.text);

@@ -60,8 +60,9 @@ int session_open(struct sessions *sessions, const struct session_id *id, const c
 
 static void append(struct session *session, enum session_stream stream, struct bytes text)
 {
-	static const struct session_state full = { PHASE_ERROR, -1,
-						   "The server has no room for the output" };
+	static const struct session_state full = {
+		.phase = PHASE_ERROR, .code = -1, .message = "The server has no room for the output"
+	};
 	auto_table_unlock struct session_table *table = session_table_lock(session->sessions);
 	if (!session_slot_has_ended(session->slot) &&
 	    session_log_append(&session->slot->log, session->log, stream, text) < 0)

@@ -126,7 +126,7 @@ static bool is_alive(const struct sessions *sessions, int64_t owner)
 
 void session_slot_fail(struct session_slot *slot, const char *message)
 {
-	struct session_state state = { PHASE_ERROR, -1, "" };
+	struct session_state state = { .phase = PHASE_ERROR, .code = -1 };
 	snprintf(state.message, sizeof state.message, "%s", message);
 	session_slot_set_state(slot, &state);
 }
@@ -200,7 +200,7 @@ struct session_slot *session_slot_claim(const struct sessions *sessions, const c
 			  sessions->kind->noun);
 		return NULL;
 	}
-	*best = (struct session_slot){ .state = { PHASE_STARTING, -1, "" } };
+	*best = (struct session_slot){ .state = { .phase = PHASE_STARTING, .code = -1 } };
 	snprintf(best->key, sizeof best->key, "%s", key);
 	return best;
 }

@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include "engine/session/log.h"
+#include "engine/stage/result.h"
 #include "lib/config/keys.h"
 #include "lib/config/node_id.h"
 
@@ -51,6 +52,13 @@ struct session_state {
 	enum session_phase phase;
 	int code; /* -1 unless something exited */
 	char message[SESSION_MESSAGE_SIZE]; /* may be empty */
+	/* The stage with which it ended. The verdict is VERDICT_SKIPPED if none did. */
+	struct session_last_stage {
+		enum session_phase phase;
+		enum verdict verdict;
+		int signal;
+		enum soft_limit limit_met;
+	} last;
 };
 
 /* Whoever has it may use the session, so it is derived from a secret. */

@@ -78,7 +78,9 @@ static struct session_slot *find_largest(const struct sessions *sessions)
 void share_count_tasks(struct session *session, const struct settings *settings, int64_t tasks)
 {
 	static const struct session_state crowded = {
-		PHASE_ERROR, -1, "the server's workspaces had too many processes and threads"
+		.phase = PHASE_ERROR,
+		.code = -1,
+		.message = "the server's workspaces had too many processes and threads"
 	};
 	const struct sessions *sessions = session->sessions;
 	int64_t most = settings->workspaces_total_tasks ? settings->workspaces_total_tasks

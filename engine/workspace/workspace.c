@@ -70,7 +70,9 @@ int workspace_find(const struct workspace_user *user, struct workspace_info *inf
 
 int workspace_close(const struct workspace_user *user, struct error *err)
 {
-	static const struct session_state closed = { PHASE_EXITED, -1, "it was deleted" };
+	static const struct session_state closed = { .phase = PHASE_EXITED,
+						     .code = -1,
+						     .message = "it was deleted" };
 	struct sessions *sessions = workspace_table(user, err);
 	if (!sessions)
 		return -1;

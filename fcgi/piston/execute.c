@@ -38,7 +38,7 @@ int piston_execute(struct http *http, struct error *err)
 				 .catalog = http->catalog };
 	auto_job struct job job = { 0 };
 	if (profile_apply(http->caller.settings, &settings, err) < 0 ||
-	    piston_read_job(reader, http->body, false, &job, err) < 0 ||
+	    piston_read_job(reader, http->body, PISTON_BATCH, &job, err) < 0 ||
 	    requirements_add(&job, &settings, &http->arena, err) < 0 || job_detach(&job, err) < 0)
 		return -1;
 	http_drop_body(http);

@@ -9,7 +9,7 @@
 #define BYTES_PER_KB 1000
 
 struct execution {
-	bool for_session;
+	enum piston_use use;
 	const char *name, *range;
 	struct sent_files files;
 	struct asked_limit memory_bytes[STAGE_KIND_COUNT], wall_ms[STAGE_KIND_COUNT],
@@ -31,7 +31,7 @@ static void set_ranges(struct execution *execution, const struct settings *all,
 		run ? &all->piston_default_run_timeout_ms : &all->piston_default_compile_timeout_ms,
 		run ? &all->piston_max_run_timeout_ms : &all->piston_max_compile_timeout_ms,
 		needs.timeout_ms);
-	if (run && execution->for_session) {
+	if (run && execution->use != PISTON_BATCH) {
 		execution->wall_ms[kind].range =
 			(struct limit_range){ all->session_wall_ms, all->session_wall_ms };
 		execution->cpu_ms[kind].range = limit_range(all, &all->session_cpu_ms,
@@ -45,10 +45,11 @@ static void start_job(struct reader *reader, const struct place *body, void *tar
 	const char *name = execution->name, *range = execution->range;
 	const struct language *language;
 	struct error err;
-	enum lookup outcome = catalog_find(reader->catalog, reader->settings, "piston", name, range,
+	const char *dialect = execution->use == PISTON_NATIVE_SESSION ? "" : "piston";
+	enum lookup outcome = catalog_find(reader->catalog, reader->settings, dialect, name, range,
 					   &language, &err);
 	/* Sessions also take the languages that Piston has no name for. */
-	if (outcome == LOOKUP_NOT_INSTALLED && execution->for_session)
+	if (outcome == LOOKUP_NOT_INSTALLED && execution->use == PISTON_SESSION)
 		outcome = catalog_find(reader->catalog, reader->settings, "", name, range,
 				       &language, &err);
 	if (outcome == LOOKUP_FOUND) {
@@ -87,6 +88,14 @@ static void check_args(struct reader *reader, const struct place *place, void *t
 		reader_refuse(reader, place, NULL, "args %s", rule);
 }
 
+static void check_compile_args(struct reader *reader, const struct place *place, void *target)
+{
+	const struct program *program = &((struct execution *)target)->job.program;
+	const char *rule = program_arguments_fault(program->compile_args);
+	if (rule)
+		reader_refuse(reader, place, NULL, "compile_args %s", rule);
+}
+
 #define IN(member) AT(struct execution, member)
 #define LIMIT(name, member) { name, FIELD_LIMIT, FALSY_IS_ABSENT | MINUS_ONE_IS_ABSENT, IN(member) }
 
@@ -119,6 +128,10 @@ static const struct field session_fields[] = {
 	{ "language", FIELD_TEXT, REQUIRED | NOT_EMPTY, IN(name), REQUIRED_STRING },
 	{ "version", FIELD_TEXT, NOT_EMPTY, IN(range), REQUIRED_STRING },
 	{ .members = job_fields },
+	{ "compile_args", FIELD_LIST, IN(job.program.compile_args), .most = SETTING(max_args),
+	  ITEMS(const char *, .type = FIELD_TEXT, .flags = REQUIRED, WHOLE_ITEM,
+		.refusal = "must be a string without null bytes"),
+	  .then = check_compile_args },
 	FIELDS_END,
 };
 
@@ -149,10 +162,11 @@ static int set_environment(struct arena *arena, struct program *program, struct 
 	return 0;
 }
 
-int piston_read_job(struct reader reader, json_object *body, bool for_session, struct job *job,
+int piston_read_job(struct reader reader, json_object *body, enum piston_use use, struct job *job,
 		    struct error *err)
 {
-	struct execution execution = { .for_session = for_session, .range = "*" };
+	bool for_session = use != PISTON_BATCH;
+	struct execution execution = { .use = use, .range = "*" };
 	if (piston_read(reader, body, for_session ? session_fields : execute_fields, &execution,
 			err) < 0)
 		return -1;
@@ -168,4 +182,18 @@ int piston_read_job(struct reader reader, json_object *body, bool for_session, s
 	if (!for_session && end_last_line(reader.arena, &job->input, err) < 0)
 		return -1;
 	return set_environment(reader.arena, &job->program, err);
+}
+
+json_object *piston_limits_reply(const struct program *program)
+{
+	const struct stage_limits *compile = &program->limits[STAGE_COMPILE];
+	const struct stage_limits *run = &program->limits[STAGE_RUN];
+	json_object *reply = json_object_new_object();
+	json_add_int(reply, "compile_timeout", compile->wall_ms);
+	json_add_int(reply, "compile_cpu_time", compile->cpu_ms);
+	json_add_int(reply, "compile_memory_limit", compile->memory_kb * BYTES_PER_KB);
+	json_add_int(reply, "run_timeout", run->wall_ms);
+	json_add_int(reply, "run_cpu_time", run->cpu_ms);
+	json_add_int(reply, "run_memory_limit", run->memory_kb * BYTES_PER_KB);
+	return reply;
 }

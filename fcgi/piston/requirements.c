@@ -6,7 +6,7 @@
 
 bool requirements_suit(const struct language *language)
 {
-	return strcmp(language->id, "python") == 0;
+	return strcmp(language->id, *language->dialect ? "python" : "python3") == 0;
 }
 
 const struct job_file *requirements_file(const struct program *program)

@@ -39,12 +39,12 @@ static int start(struct http *http, struct error *err)
 	if (node_id_make(http->server->settings, TOKEN_RANDOM_BYTES, token, err) < 0)
 		return -1;
 	struct session_id id = id_of(http, token);
-	if (piston_start_session(http, &id, user, err) < 0)
-		return -1;
-	json_object *reply = json_object_new_object();
+	auto_json json_object *reply = json_object_new_object();
 	json_add_text(reply, "token", token);
 	json_add_int(reply, "expiresInMs", http->caller.settings->session_lifetime_ms);
-	http_reply(http, 200, reply);
+	if (piston_start_session(http, &id, user, reply, err) < 0)
+		return -1;
+	http_reply(http, 200, json_object_get(reply));
 	return 0;
 }
 
@@ -126,16 +126,31 @@ static int read_after(const struct http *http, int64_t *after, struct error *err
 	return 0;
 }
 
+static const char *const phases[PHASE_COUNT] = { "starting", "installing", "compiling",
+						 "running",  "exited",	   "error" };
+
+static json_object *last_stage_reply(const struct session_last_stage *last)
+{
+	char signal[16];
+	json_object *reply = json_object_new_object();
+	json_add_text(reply, "phase", phases[last->phase]);
+	json_add_text(reply, "verdict", verdict_names[last->verdict]);
+	json_add_text(reply, "signal", signal_name(last->signal, signal));
+	if (last->limit_met)
+		json_add_text(reply, "limit_met", soft_limit_names[last->limit_met]);
+	return reply;
+}
+
 static json_object *poll_reply(const struct session_state *state, struct session_events events)
 {
-	static const char *const phases[PHASE_COUNT] = { "starting", "installing", "compiling",
-							 "running",  "exited",	   "error" };
 	static const char *const streams[EVENT_STREAM_COUNT] = { "stdout", "stderr", "system" };
 	json_object *reply = json_object_new_object();
 	json_add_text(reply, "phase", phases[state->phase]);
 	json_add(reply, "code", state->code < 0 ? NULL : json_object_new_int(state->code));
 	if (*state->message)
 		json_add_text(reply, "message", state->message);
+	if (state->last.verdict != VERDICT_SKIPPED)
+		json_add(reply, "last_stage", last_stage_reply(&state->last));
 	json_object *list = json_add(reply, "events", json_object_new_array());
 	for (size_t i = 0; i < events.count; i++) {
 		json_object *event = json_add(list, NULL, json_object_new_object());

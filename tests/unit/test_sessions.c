@@ -101,7 +101,7 @@ TEST(an_end_that_was_not_seen_keeps_its_place)
 	struct session_id first = id(1), second = id(2);
 	assert_int_equal(session_open(sessions, &first, "key", &settings, &session, &err), 0);
 	session_write(&session, EVENT_STDERR, BYTES("last words"));
-	session_set_state(&session, &(struct session_state){ PHASE_EXITED, 3, "" });
+	session_set_state(&session, &(struct session_state){ .phase = PHASE_EXITED, .code = 3 });
 	session_write(&session, EVENT_STDERR, BYTES("too late"));
 	session_close(&session);
 	assert_int_equal(session_open(sessions, &second, "key", &settings, &session, &err), -1);

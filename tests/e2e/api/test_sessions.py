@@ -19,6 +19,10 @@ def with_settings(server, request, **settings):
     return server.with_key(server.add_key(name, "--rate", "none", **settings))
 
 
+def killed(verdict):
+    return "running", verdict, "SIGKILL"
+
+
 def named_below(pid, name):
     return host.named(name, host.descendants(pid))
 
@@ -88,6 +92,10 @@ def test_bad_calls_name_their_fault_and_lose_nothing(one_server):
             ({"action": "start"}, "execution"),
             (start_body("bash", "", mode="debug"), "mode"),
             (start_body("bash", "", mode="install"), "Python"),
+            (start_body("bash", "", mode="compile"), "compiled languages"),
+            (start_body("bash", "", compile_args=["-x"]), "compiled languages"),
+            (start_body("c", "", compile_args=[1]), "compile_args"),
+            (start_body("c", "", compile_args=["x" * 200_000]), "compile_args"),
             (start_body("nonesuch", ""), "nonesuch-* runtime is unknown"),
             (start_body("bash", "#" * (1 << 20), stdin="x"), "1048576 bytes"),
             ({"action": "input", "text": "a"}, "sequence"),
@@ -106,22 +114,82 @@ def test_bad_calls_name_their_fault_and_lose_nothing(one_server):
 
 
 @pytest.mark.parametrize(
-    ("language", "source", "settings", "expected"),
+    ("language", "source", "settings", "expected", "last_stage"),
     [
-        ("c", "not C", {}, ("error", 1, "Compiling failed")),
-        ("bash", "kill -SEGV $$", {}, ("exited", None, "Caught fatal signal 11")),
-        ("bash", "while :; do :; done", {"session_cpu_ms": 100}, ("exited", None, "Time limit exceeded")),
-        ("bash", "read", {"session_wall_ms": 100}, ("exited", None, "Time limit exceeded (wall clock)")),
-        ("bash", "yes", {}, ("exited", None, "stdout length exceeded")),
+        ("c", "not C", {}, ("error", 1, "Compiling failed"), ("compiling", "compile_error", None)),
+        ("bash", "kill -SEGV $$", {}, ("exited", None, "Caught fatal signal 11"), ("running", "signal", "SIGSEGV")),
+        (
+            "bash",
+            "while :; do :; done",
+            {"session_cpu_ms": 100},
+            ("exited", None, "Time limit exceeded"),
+            killed("time_limit"),
+        ),
+        (
+            "bash",
+            "read",
+            {"session_wall_ms": 100},
+            ("exited", None, "Time limit exceeded (wall clock)"),
+            killed("wall_time_limit"),
+        ),
+        ("bash", "yes", {}, ("exited", None, "stdout length exceeded"), killed("output_limit")),
     ],
     ids=["compile", "signal", "cpu", "wall", "output"],
 )
-def test_endings(one_server, request, language, source, settings, expected):
+def test_endings(one_server, request, language, source, settings, expected, last_stage):
     with Session(with_settings(one_server, request, **settings), language, source) as session:
         ending = session.end()
         assert (ending["phase"], ending["code"], ending["message"]) == expected
+        last = ending["last_stage"]
+        assert (last["phase"], last["verdict"], last["signal"]) == last_stage
         assert len(session.text["stdout"]) == (1 << 20 if source == "yes" else 0)
         assert ("error" in session.text["stderr"]) == (language == "c")
+
+
+def test_a_start_tells_the_limits_that_hold(one_server, request):
+    client = with_settings(one_server, request, session_wall_ms=70000, piston_run_memory_bytes=200_000_000)
+    with Session(client, "bash", WAITS, run_cpu_time=900, compile_timeout=800, compile_cpu_time=700) as session:
+        assert session.started["limits"] == {
+            "compile_timeout": 800,
+            "compile_cpu_time": 700,
+            "compile_memory_limit": 1073741000,
+            "run_timeout": 70000,
+            "run_cpu_time": 900,
+            "run_memory_limit": 200_000_000,
+        }
+    assert "last_stage" not in session.end(), "a stop is no verdict on the program"
+
+
+def test_a_native_session_compiles_as_our_own_api_does_and_may_stop_there(one_server):
+    source = 'extern "C" int printf(const char *, ...); int main() { printf("%ld %d", __cplusplus, N); }'
+    for options, expected in (({}, "201703 7"), ({"native": True}, "202002 7"), ({"mode": "compile"}, "")):
+        with Session(one_server, "cpp", source, compile_args=["-DN=7"], **options) as session:
+            assert (session.end()["code"], session.text["stdout"]) == (0, expected)
+    with Session(one_server, "cpp", source, mode="compile") as session:
+        assert session.end()["message"] == "Compiling failed" and "not declared" in session.text["stderr"]
+
+
+@pytest.mark.parametrize("count", [100, 230, 100_000])
+def test_keep_tail_keeps_the_first_and_the_last_lines(one_server, request, count):
+    client = with_settings(one_server, request, session_output_bytes=1000)
+    with Session(client, "bash", f"seq {count}; seq {count} >&2", keep_tail=True) as session:
+        assert session.end()["code"] == 0
+    whole = "".join(f"{number + 1}\n" for number in range(count))
+    for kept in (session.text["stdout"], session.text["stderr"]):
+        if len(whole) <= 1000:
+            assert kept == whole and "left out" not in session.text["system"]
+            continue
+        head = os.path.commonprefix([kept, whole]).rpartition("\n")[0] + "\n"
+        assert 900 < len(kept) <= 1000 and len(head) > 400 and whole.endswith("\n" + kept[len(head) :])
+        assert f"\n{len(whole) - len(kept)} bytes are left out here.\n" in session.text["system"]
+
+
+def test_keep_tail_splits_no_character_and_still_stops_a_flood(one_server, request):
+    client = with_settings(one_server, request, session_output_bytes=1000, max_stream_bytes=100_000)
+    with Session(client, "python", "print('€' * 5000, end='')", keep_tail=True) as session:
+        assert session.end()["code"] == 0 and session.text["stdout"] == "€" * 332
+    with Session(client, "bash", "yes", keep_tail=True) as session:
+        assert session.end()["last_stage"]["verdict"] == "output_limit" and len(session.text["stdout"]) <= 1000
 
 
 def test_input_that_is_not_read_is_bounded(one_server):

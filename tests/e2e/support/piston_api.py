@@ -23,8 +23,9 @@ def refusal(reply):
 
 
 def start_body(language, source, *more_files, mode="run", **fields):
+    options = {name: fields.pop(name) for name in ("native", "keep_tail") if name in fields}
     execution = {"language": language, "files": files(source, *more_files), "stdin": "", "args": [], **fields}
-    return {"action": "start", "mode": mode, "execution": execution}
+    return {"action": "start", "mode": mode, **options, "execution": execution}
 
 
 class Session:
