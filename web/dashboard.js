@@ -1,17 +1,23 @@
-// The pool's metrics, read while the dashboard is in view.
+// The pool's metrics, or a plain key's own usage, read while the dashboard is in view.
 
 import { ApiError, call } from "./api.js";
 import { drawBars, drawLines } from "./charts.js";
 import { connection } from "./connection.js";
-import { byId, setPairs } from "./dom.js";
+import { byId, setPairs, setStatus } from "./dom.js";
 import { formatCount, formatName, formatNumber, formatTime, messageOf, verdictTone } from "./format.js";
 import { growth, parseMetrics, quantile, sumsBy, total } from "./metrics.js";
+import { drawUsage, usageOfAll, usageOfOne } from "./usage.js";
 
 const POLL_MS = 2000;
+/** These calls count against the key's rate, which a class may share. */
+const OWN_POLL_MS = 30_000;
 const TIMEOUT_MS = 10_000;
 const KEPT_SECONDS = 300;
 const LATENCY = "job_duration_seconds";
-const NOT_ADMIN = "Only an admin key may see the dashboard. Make one with: sudo squashbox key add NAME --admin";
+const NOT_ADMIN =
+  "This is your key's usage. Only an admin key may see the whole pool; " +
+  "the operator makes one with: sudo squashbox key add NAME --admin";
+const NO_STORE = "The store cannot be read, so usage and stored jobs are not shown. The server's log says why.";
 
 /** @typedef {import("./metrics.js").Reading} Reading */
 /** @typedef {{time: number, values: Record<string, number>}} Point One without values is a gap. */
@@ -24,6 +30,7 @@ const CHARTS = [
   { id: "rate-chart", lines: { Jobs: "accent", Refusals: "info" }, format: formatNumber, leastStep: 0.5 },
   { id: "latency-chart", lines: { Median: "accent", "95th percentile": "info" }, format: formatTime, leastStep: 0.005 },
   { id: "queue-chart", lines: { Running: "accent", Waiting: "info" }, format: formatCount, leastStep: 1 },
+  { id: "stored-chart", lines: { Started: "accent", Queued: "info" }, format: formatCount, leastStep: 1 },
   { id: "mount-chart", lines: { Mounted: "accent", "Just evicted": "info" }, format: formatCount, leastStep: 1 },
 ];
 
@@ -57,7 +64,8 @@ function record(reading) {
   // No line should cross a time in which nobody looked.
   if (last && time - last.time > (3 * POLL_MS) / 1000) points.push({ time, values: {} });
   const [Running, Waiting, Mounted] = ["running_stages", "queue_depth", "mounts"].map((name) => total(reading, name));
-  points.push({ time, values: { Running, Waiting, Mounted, ...rates } });
+  const stored = { Started: total(reading, "stored_running_jobs"), Queued: total(reading, "stored_queued_jobs") };
+  points.push({ time, values: { Running, Waiting, Mounted, ...(reading.get("store_up") ? stored : {}), ...rates } });
   points = points.filter((point) => time - point.time <= KEPT_SECONDS);
   last = { time, reading };
 }
@@ -93,35 +101,64 @@ function draw() {
 /** @param {string} reason */
 function forgetAll(reason) {
   [points, last] = [[], null];
-  notice.textContent = reason;
+  setStatus(notice, reason, "warn");
+  drawUsage([]);
   draw();
 }
 
-/** @param {AbortSignal} ended */
-async function poll(ended) {
+/** @param {string} path */
+const get = (path) => call(connection.key, path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+
+/** @typedef {() => Promise<() => void>} Source Gets new figures, and resolves with what shows them. */
+
+/** @type {Source} */
+async function readPool() {
+  const reading = parseMetrics(await (await get("metrics")).text());
+  return () => {
+    record(reading);
+    setStatus(notice, reading.get("store_up") ? "" : NO_STORE, "warn");
+    drawUsage(usageOfAll(reading));
+    draw();
+  };
+}
+
+/** @type {Source} */
+async function readOwnUsage() {
+  const usage = await usageOfOne(await get("api/v1/usage"));
+  return () => {
+    last = null;
+    setStatus(notice, NOT_ADMIN, "info");
+    drawUsage([usage]);
+    draw();
+  };
+}
+
+/**
+ * @param {Source} read
+ * @param {AbortSignal} ended
+ */
+async function poll(read, ended) {
   if (ended.aborted) return;
   try {
-    const text = await (await call(connection.key, "metrics", { signal: AbortSignal.timeout(TIMEOUT_MS) })).text();
+    const show = await read();
     if (ended.aborted) return;
-    record(parseMetrics(text));
-    notice.textContent = "";
-    draw();
+    show();
   } catch (error) {
     if (ended.aborted) return;
     const status = error instanceof ApiError ? error.status : 0;
     if (status === 401) return forgetAll("The server no longer accepts this key.");
-    if (status === 403) return forgetAll(NOT_ADMIN);
-    notice.textContent = `No new figures, still trying: ${messageOf(error)}`;
+    if (status === 403 && read === readPool) return poll(readOwnUsage, ended);
+    setStatus(notice, `No new figures, still trying: ${messageOf(error)}`, "warn");
   }
-  setTimeout(() => poll(ended), POLL_MS);
+  setTimeout(() => poll(read, ended), read === readPool ? POLL_MS : OWN_POLL_MS);
 }
 
 /** Call it when the view has changed. */
 export function refreshDashboard() {
   polling.abort();
   polling = new AbortController();
-  if (!connection.languages) forgetAll("Connect with an admin key to see the dashboard.");
-  else if (!pane.hidden && !document.hidden) void poll(polling.signal);
+  if (!connection.languages) forgetAll("Connect with a key to see its usage, or with an admin key to see the pool.");
+  else if (!pane.hidden && !document.hidden) void poll(readPool, polling.signal);
 }
 
 export function startDashboard() {

@@ -11,7 +11,7 @@
 static const struct figure {
 	const char *name, *type, *help;
 	size_t at;
-	bool is_time, needs_quota;
+	bool is_time, needs_quota, is_day;
 } figures[] = {
 	{ "usage_jobs_total", "counter", "Jobs of each key, across restarts.",
 	  .at = IN(total.jobs) },
@@ -22,9 +22,11 @@ static const struct figure {
 	{ "usage_today_cpu_seconds", "gauge", "CPU time of each key since midnight, UTC.",
 	  IN(today.cpu_us), .is_time = true },
 	{ "quota_cpu_seconds", "gauge", "The CPU quota of each key that has one.", IN(quota.cpu_us),
-	  true, true },
-	{ "quota_left_cpu_seconds", "gauge", "What is left of that quota.", IN(quota.left_us), true,
-	  true },
+	  .is_time = true, .needs_quota = true },
+	{ "quota_left_cpu_seconds", "gauge", "What is left of that quota.", IN(quota.left_us),
+	  .is_time = true, .needs_quota = true },
+	{ "quota_renewal_timestamp_seconds", "gauge", "When it renews, in Unix time.",
+	  IN(quota.renewal_day), .needs_quota = true, .is_day = true },
 	{ "stored_jobs", "gauge", "Jobs that each key has in the store.", .at = IN(stored.jobs) },
 	{ "stored_queued_jobs", "gauge", "Those that have not started.", .at = IN(stored.queued) },
 	{ "stored_running_jobs", "gauge", "Those that run.", .at = IN(stored.running) },
@@ -40,6 +42,8 @@ static void render_figure(const struct figure *figure, const struct usage_report
 		memcpy(&value, (const char *)report + figure->at, sizeof value);
 		if (figure->needs_quota && !report->quota.period)
 			continue;
+		if (figure->is_day)
+			value *= MS_PER_DAY / 1000;
 		/* A key's name needs no escaping. */
 		buffer_printf(out, "squashbox_%s{key=\"%s\"}", figure->name, report->key->name);
 		if (figure->is_time)

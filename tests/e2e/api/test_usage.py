@@ -53,6 +53,7 @@ def test_every_api_is_counted_and_shown_the_same_everywhere(start_server):
         "usage_today_jobs": 4,
         "usage_cpu_seconds_total": usage["cpu_seconds"],
         "quota_left_cpu_seconds": usage["quota"]["cpu_seconds_left"],
+        "quota_renewal_timestamp_seconds": datetime.fromisoformat(usage["quota"]["renews_at"]).timestamp(),
         "stored_jobs": 1,
     }.items():
         assert figures[f'squashbox_{name}{{key="user"}}'] == pytest.approx(value, abs=0.001)

@@ -1,7 +1,9 @@
 """The page's dashboard."""
 
 import re
+import sqlite3
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 from harness import EXECUTE, program, wait_until
@@ -37,12 +39,56 @@ def test_the_charts_follow_the_pool_through_a_restart(start_server, page):
     assert len(heights) > 20 and all(14 <= y <= 168 for y in heights), "a line has left its chart"
 
 
-def test_a_key_that_is_not_admin_is_told_so(page, one_server):
+def usage(page):
+    """The table's rows by key. A cell is a list of its lines."""
+    rows = page.script(
+        """return [...document.querySelectorAll('#usage-rows tr')].map((row) =>
+            [...row.cells].map((cell) => [...cell.childNodes].map((line) => line.textContent).filter(Boolean)))"""
+    )
+    return {name[0]: cells for name, *cells in rows}
+
+
+def test_each_keys_usage_and_the_stored_queue_are_shown(start_server, page):
+    server = start_server(bundles=["bash"], processes=1)
     page.failures.add(403)
-    page.open(one_server, "dashboard").await_text("#totals", "Jobs")
-    page.connect(one_server.add_key("web-plain"))
-    page.await_text("#dashboard-notice", "Only an admin key may see the dashboard")
-    assert not page.find("#panels").is_displayed()
+    ana = server.with_key(server.add_key("ana", monthly_cpu_seconds=100))
+    busy = server.with_key(server.add_key("a.b@c", concurrency=1, max_run_timeout_ms=300000))
+    ana.execute("bash", "while :; do :; done", run_timeout=100)
+    jobs = [busy.post("/api/v1/jobs", {**program("bash", "sleep 600"), "run_timeout": 300000}).json for _ in range(3)]
+    page.open(server, "dashboard")
+    wait_until(lambda: legend(page, "stored") == {"Started": "1", "Queued": "2"}, "the stored queue")
+    rows = usage(page)
+    assert list(rows)[0] == "ana" and rows["test"] == [["No jobs"], ["No jobs"], ["None"], ["None"]]
+    assert rows["a.b@c"][3][0] == "2 waiting, 1 running" and rows["a.b@c"][3][1].startswith("3 in all, ")
+    for job in reversed(jobs):
+        busy.request("DELETE", f"/api/v1/jobs/{job['id']}")
+    told = ana.ok("/api/v1/usage")
+    renewal = datetime.fromisoformat(told["quota"]["renews_at"])
+    today, total, quota, _ = rows["ana"]
+    assert today == total and total[0] == "1 job" and re.fullmatch(r"\d{3} ms of CPU", total[1])
+    assert quota == [f"{told['quota']['cpu_seconds_left']:.3g} s left of 100 s", f"Renews {renewal:%b} 1, 00:00 UTC"]
+
+    page.connect(ana.key)
+    page.await_text("#dashboard-notice", "Only an admin key may see the whole pool")
+    assert not page.find("#panels").is_displayed() and list(usage(page)) == ["ana"]
+    assert (usage(page)["ana"][0][0], usage(page)["ana"][2]) == ("1 job", quota)
+
+
+def test_a_spent_quota_stands_out_and_a_broken_store_is_named(start_server, page):
+    server = start_server(bundles=["bash"], processes=1)
+    client = server.with_key(server.add_key("spent", daily_cpu_seconds=1))
+    server.stop()
+    with closing(sqlite3.connect(server.home / "store/store.sqlite")) as db, db:
+        for day in (0, 1):  # Midnight may pass meanwhile.
+            db.execute("INSERT INTO usage VALUES ('spent', unixepoch() / 86400 + ?, 1, 2000000)", [day])
+    page.open(server.start(), "dashboard").await_text("#usage-rows", "All 1 s used")
+    assert page.texts("#usage progress[data-tone=bad][value='1']") and client.post(EXECUTE, b"{}").status == 429
+    page.go("terminal")
+    server.stop()
+    (server.home / "store/store.sqlite").write_bytes(b"no database" * 100)
+    server.start()
+    page.go("dashboard").await_text("#dashboard-notice", "The store cannot be read")
+    assert not page.find("#usage").is_displayed() and legend(page, "stored") == {"Started": "–", "Queued": "–"}
 
 
 def test_growth_and_quantiles(page, one_server):
