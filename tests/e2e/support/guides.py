@@ -45,7 +45,7 @@ def script_of(steps: list[Step]) -> str:
 
 
 def is_as_shown(printed: str, shown: str) -> bool:
-    """An ellipsis stands for any part of a line, or alone on a line for any lines. The width of a gap does not count."""
+    """An ellipsis stands for any part of a line, or alone for any lines. The width of a gap does not count."""
 
     def lines(text: str) -> list[str]:
         return [" ".join(line.split()) for line in text.strip().splitlines()]
