@@ -46,11 +46,14 @@ def test_a_guide_prints_what_it_shows(way):
     assert_as_shown(steps, run_on_this_build(steps))
 
 
-def test_quickstart_follows_a_path_prefix_and_tls():
+def test_quickstart_follows_a_path_prefix_and_tls_and_says_how_to_stop():
     prepare = """cd /etc/squashbox
 openssl req -x509 -newkey ed25519 -noenc -subj /CN=example.com -keyout key.pem -out certificate.pem
 printf '%s\\n' 'path_prefix = /sandbox' tls_{certificate_file=$PWD/certificate,key_file=$PWD/key}.pem >squashbox.ini
 cd -"""
     shown = "…\nOr open https://127.0.0.1:3000/sandbox/ui/ and paste that key.\n…"
-    steps = [Step(prepare, "…"), Step("sudo ./quickstart", shown)]
+    stop = """eval "$(sed -n 's/^Stop it: *//p' said)"
+tail --pid "$(cat /run/squashbox-quickstart.pid)" --sleep-interval 0.05 --follow /dev/null
+squashbox ready || echo Stopped"""
+    steps = [Step(prepare, "…"), Step("sudo ./quickstart | tee said", shown), Step(stop, "…\nStopped")]
     assert_as_shown(steps, run_on_this_build(steps))
