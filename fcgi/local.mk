@@ -95,6 +95,8 @@ libsquashbox_a_SOURCES += \
 	fcgi/native/problems/routes.h \
 	fcgi/native/problems/submission.c \
 	fcgi/native/problems/submission.h \
+	fcgi/native/output_tail.c \
+	fcgi/native/output_tail.h \
 	fcgi/native/program.c \
 	fcgi/native/program.h \
 	fcgi/native/reply.c \

@@ -1,5 +1,6 @@
 #include "fcgi/native/events.h"
 
+#include "fcgi/native/output_tail.h"
 #include "fcgi/native/reply.h"
 #include "lib/units.h"
 #include "lib/utf8.h"
@@ -33,6 +34,8 @@ static void on_output(void *context, enum stage_kind kind, enum stream stream, s
 	struct event_feed *feed = &events->stages[kind];
 	int64_t room = events->request->job.output.keep_bytes - feed->sizes[stream];
 	feed->sizes[stream] += (int64_t)data.size;
+	if (events->request->keep_tail && kind == STAGE_RUN)
+		output_tail_add(&events->tails[stream], data);
 	if (room < 0)
 		return;
 	pthread_mutex_lock(&events->lock);
@@ -52,6 +55,8 @@ static void on_test(void *context, size_t index, const struct test_result *resul
 	unlock_and_notify(events);
 }
 
+static const char *const stream_names[] = { "stdout", "stderr" };
+
 static void send_text(const struct events *events, enum stream stream, struct bytes text)
 {
 	while (text.size) {
@@ -59,8 +64,7 @@ static void send_text(const struct events *events, enum stream stream, struct by
 		piece.size = text.size > piece.size ? whole_size(events, piece) : text.size;
 		json_object *data = json_object_new_object();
 		json_lend_bytes(data, "text", piece, events->request->output_encoding);
-		event_stream_send(&events->stream, stream == STREAM_STDOUT ? "stdout" : "stderr",
-				  data);
+		event_stream_send(&events->stream, stream_names[stream], data);
 		text = (struct bytes){ text.data + piece.size, text.size - piece.size };
 	}
 }
@@ -146,10 +150,30 @@ int events_open(struct events *events, struct http *http, const struct native_re
 	return event_stream_start(&events->stream, http, send_news, events, err);
 }
 
-void events_close(struct events *events, json_object *result, const struct error *err)
+static void send_tail(const struct events *events, enum stream stream, const struct output *output)
+{
+	int64_t skipped;
+	struct bytes text = output_tail_after(&events->tails[stream], output,
+					      events->request->output_encoding, &skipped);
+	if (skipped) {
+		json_object *data = json_object_new_object();
+		json_add_text(data, "stream", stream_names[stream]);
+		json_add_int(data, "bytes", skipped);
+		event_stream_send(&events->stream, "gap", data);
+	}
+	send_text(events, stream, text);
+}
+
+void events_close(struct events *events, const struct stage_result *run, json_object *result,
+		  const struct error *err)
 {
 	event_stream_stop(&events->stream);
 	pthread_mutex_destroy(&events->lock);
+	for (int stream = STREAM_STDOUT; stream <= STREAM_STDERR; stream++) {
+		if (result && events->request->keep_tail)
+			send_tail(events, stream, &run->outputs[stream]);
+		buffer_free(&events->tails[stream]);
+	}
 	if (result) {
 		int64_t before_us = clock_us(CLOCK_THREAD_CPUTIME_ID);
 		event_stream_send(&events->stream, "result", result);

@@ -16,6 +16,7 @@ struct events {
 	const struct native_request *request;
 	struct job_observer observer;
 	size_t sent_tests;
+	struct buffer tails[2]; /* of the program's stdout and stderr, with `keep_tail` */
 	pthread_mutex_t lock; /* over the rest, which the job adds to and the writer takes */
 	struct event_feed stages[STAGE_KIND_COUNT];
 	const struct test_result **tests;
@@ -26,5 +27,7 @@ struct events {
  * fails, nothing was sent. */
 [[nodiscard]] int events_open(struct events *events, struct http *http,
 			      const struct native_request *request, struct error *err);
-/* Sends what is left, and then `result`, which it takes over, or `err` if that is NULL. */
-void events_close(struct events *events, json_object *result, const struct error *err);
+/* Sends what is left of the job and of its stage `run`, and then `result`, which it takes over, or
+ * `err` if that is NULL. `run` is read only with `keep_tail`. */
+void events_close(struct events *events, const struct stage_result *run, json_object *result,
+		  const struct error *err);

@@ -16,7 +16,7 @@ static int run_and_reply(struct http *http, const struct native_request *request
 	json_object *reply = status < 0 ? NULL : native_reply(request, &result, &http->arena, err);
 	submission_add_to_reply(&request->problem, reply);
 	if (streams)
-		events_close(&events, reply, err);
+		events_close(&events, &result.run, reply, err);
 	else if (reply)
 		http_reply(http, 200, reply);
 	return reply ? 0 : -1;

@@ -8,6 +8,7 @@
 struct native_request {
 	struct job job;
 	enum encoding output_encoding;
+	bool keep_tail; /* a stream of events also gets the end of output that was cut */
 	struct problem_use problem; /* if it names one; see problems/submission.h */
 };
 

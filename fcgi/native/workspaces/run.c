@@ -108,7 +108,7 @@ int native_run_in_workspace(struct http *http, struct error *err)
 	int status = workspace_run(&user, &request, &result, err);
 	json_object *reply = status < 0 ? NULL : describe(&request, &result);
 	if (streams)
-		events_close(&events, reply, err);
+		events_close(&events, NULL, reply, err);
 	else if (status == 0)
 		http_reply(http, 200, reply);
 	return status;

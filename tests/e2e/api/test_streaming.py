@@ -3,6 +3,7 @@
 import base64
 from itertools import groupby
 
+import pytest
 from harness import EXECUTE, wait_until
 from streams import STREAM, all_events, open_stream, read_events, texts
 
@@ -69,3 +70,25 @@ def test_a_refusal_is_plain_json_and_a_late_failure_an_event(server):
     assert reply.status == 400 and "files" in reply.json["message"]
     name, data = all_events(server, "bash", "true", tests=[{"files": [{"name": "main.sh/x", "content": ""}]}])[-1]
     assert name == "error" and "tests[0]" in data["message"]
+
+
+@pytest.mark.parametrize("count", [2, 3, 20_000, 100_000])
+def test_the_tail_of_cut_output_follows_its_head(one_server, count):
+    source = f"import sys\nfor file in sys.stdout, sys.stderr: print('日' * {count}, file=file)"
+    events = all_events(one_server, "python", source, output_limit=8, keep_tail=True)
+    gaps = {data["stream"]: data["bytes"] for name, data in events if name == "gap"}
+    shown = min(count, 2 + (65536 - 1) // 3)
+    for stream in ("stdout", "stderr"):
+        assert "".join(texts(events, stream)) == "日" * shown + "\n"
+        assert gaps.get(stream, 0) == 3 * (count - shown)
+    assert events[-1][1]["run"]["stdout"] == ("日日\n" if count == 2 else "日日")
+
+
+def test_unbuffered_output_outlasts_a_crash(one_server):
+    source = '#include <signal.h>\n#include <stdio.h>\nint main(void) { printf("here"); raise(SIGSEGV); }'
+    assert one_server.execute("c", source)["run"]["stdout"] == ""
+    assert one_server.execute("c", source, unbuffered=True)["run"]["stdout"] == "here"
+    own = one_server.execute("bash", "env | grep STDBUF", unbuffered=True, env={"_STDBUF_O": "L"})
+    assert own["run"]["stdout"] == "_STDBUF_O=L\n"
+    judged = one_server.execute("bash", "echo $_STDBUF_O", unbuffered=True, tests=[{"expected_stdout": ""}])
+    assert judged["verdict"] == "ok"
