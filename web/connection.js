@@ -10,8 +10,11 @@ import { load, save } from "./storage.js";
  * @property {string} language
  * @property {string} version
  * @property {string[]} aliases
- * @property {{run_timeout: {default: number, max: number}}} limits
+ * @property {{run_timeout: Range, run_memory_limit: Range, compile_timeout?: Range,
+ *   compile_memory_limit?: Range}} limits
  */
+
+/** @typedef {{default: number, max: number}} Range */
 
 const form = byId("key-form", HTMLFormElement);
 const field = byId("key", HTMLInputElement);
@@ -73,7 +76,6 @@ async function connect(key, isTyped) {
   const { languages, problem, isWrong } = await tryKey(key);
   if (attempt !== attempts) return;
   if (languages || !isTyped) adopt(isWrong ? "" : key, languages);
-  if (languages) field.value = "";
   complaint.textContent = problem || (isTyped && !languages ? "This server needs a key." : "");
   showForm(!languages);
 }
@@ -94,6 +96,8 @@ export function startConnection() {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void connect(field.value.trim() || connection.key, true);
+    // The field hides its text, so what is pasted next would be joined to a wrong key unnoticed.
+    field.value = "";
   });
   connection.key = String(load("sessionStorage", "key") ?? "");
   void connect(connection.key, false);

@@ -2,20 +2,27 @@
 
 import { ask } from "./dialog.js";
 import { byId, html } from "./dom.js";
-import { filesFrom, starterProject, workspace } from "./workspace.js";
+import { expectRename, focusEditor } from "./editor.js";
+import { chosenProgram } from "./program.js";
+import { filesFrom, workspace } from "./workspace.js";
+
+const MAX_NAME_BYTES = 255;
 
 const tabs = byId("files", HTMLElement);
 const button = (/** @type {string} */ action) => byId(`file-${action}`, HTMLButtonElement);
-const focusEditor = () => byId("source", HTMLTextAreaElement).focus();
 let shown = "";
 
 /**
+ * It refuses all that the server would.
  * @param {string} name
  * @param {string} [ownName] That of the file which is being renamed.
  */
 function checkName(name, ownName) {
   if (!name) return "A file needs a name.";
-  if (name.split("/").some((part) => ["", ".", ".."].includes(part)))
+  if (new TextEncoder().encode(name).length > MAX_NAME_BYTES)
+    return `That name is too long. It may have ${MAX_NAME_BYTES} plain letters, and fewer of other kinds.`;
+  if (/[\p{Cc}\p{Cs}]/u.test(name)) return "A name cannot have control characters.";
+  if (/^[a-z]:/i.test(name) || name.split(/[/\\]/).some((part) => ["", ".", ".."].includes(part)))
     return "A name is a relative path, such as data/input.txt, with no “.” or “..” in it.";
   for (const { name: other } of workspace.project.files.filter((file) => file.name !== ownName)) {
     if (other === name) return `There is already a file named ${name}.`;
@@ -37,6 +44,7 @@ function rename() {
   const old = workspace.openFile.name;
   const act = (/** @type {string} */ name) => {
     const files = workspace.project.files.map((file) => (file.name === old ? { ...file, name } : file));
+    if (workspace.openFile.name === old) expectRename(name);
     workspace.update({ files, open: name });
   };
   ask({ question: `Rename ${old}`, verb: "Rename", text: old, check: (name) => checkName(name, old), act });
@@ -58,18 +66,19 @@ function remove() {
 }
 
 function reset() {
-  const act = () => workspace.update(starterProject(workspace.language));
-  ask({ question: "Replace this language's files with the starter program?", verb: "Reset", act });
+  const question = "Replace this language's files with the starter program? Your input stays.";
+  ask({ question, verb: "Reset", act: () => workspace.resetFiles() });
 }
 
 /**
- * @param {import("./workspace.js").SourceFile} file
- * @param {number} index
+ * @param {string} name
+ * @param {boolean} starts
  */
-function makeTab({ name }, index) {
+function makeTab(name, starts) {
   const isOpen = name === workspace.openFile.name;
   const attributes = { type: "button", role: "tab", title: name, "aria-selected": isOpen, tabindex: isOpen ? 0 : -1 };
-  const tab = html("button", attributes, html("span", {}, name), index ? "" : html("small", {}, "entry"));
+  const mark = starts && workspace.project.files.length > 1 ? html("small", {}, "starts here") : "";
+  const tab = html("button", attributes, html("span", {}, name), mark);
   tab.addEventListener("click", () => workspace.update({ open: name }));
   return tab;
 }
@@ -77,15 +86,16 @@ function makeTab({ name }, index) {
 function show() {
   const { files } = workspace.project;
   const index = files.indexOf(workspace.openFile);
-  const wanted = JSON.stringify([index, files.map(({ name }) => name)]);
+  const [entry] = chosenProgram().files;
+  const wanted = JSON.stringify([index, entry.name, files.map(({ name }) => name)]);
   if (wanted === shown) return;
   shown = wanted;
   const hadFocus = tabs.contains(document.activeElement);
-  const made = files.map(makeTab);
+  const made = files.map((file) => makeTab(file.name, file === entry));
   tabs.replaceChildren(...made);
   made[index].scrollIntoView({ block: "nearest", inline: "nearest" });
   if (hadFocus) made[index].focus();
-  button("entry").disabled = index === 0;
+  button("entry").disabled = workspace.openFile === entry;
   button("remove").disabled = files.length === 1;
 }
 

@@ -15,6 +15,8 @@ const DRAW_MS = 50;
 const MAX_WAITING = 500_000;
 /** Blinking, which we never draw, marks what came through stderr, and leaves the program's colours as they are. */
 const STREAM_MARKS = { stdout: "\x1b[25m", stderr: "\x1b[5m" };
+/** Stands for a tab on the screen, where a real one would only move the cursor, and be lost at the end of a row. */
+const TAB = "\ufdd0";
 
 /** @typedef {import("./xterm.js").Cell} Cell */
 /** @typedef {{text: string, classes: string, style: string}} Run Text of one appearance. */
@@ -57,8 +59,9 @@ function readRow(row, cell, runs) {
     row.getCell(column, cell);
     const { classes, style } = appearanceOf(cell);
     const last = runs.at(-1);
-    if (last?.classes === classes && last.style === style) last.text += cell.getChars() || " ";
-    else runs.push({ text: cell.getChars() || " ", classes, style });
+    const text = cell.getChars().replace(TAB, "\t") || " ";
+    if (last?.classes === classes && last.style === style) last.text += text;
+    else runs.push({ text, classes, style });
   }
 }
 
@@ -73,8 +76,8 @@ export class Output {
   #stream = "stdout";
   #isBusy = false;
   #follows = true;
-  /** @type {Map<Element, string>} What each line shows, so that one which stays the same keeps its selection. */
-  #drawn = new Map();
+  /** @type {WeakMap<Element, string>} What each line shows, so that one which stays the same keeps its selection. */
+  #drawn = new WeakMap();
   #drawing = Promise.resolve();
 
   static #makeTerminal() {
@@ -113,22 +116,35 @@ export class Output {
   }
 
   /**
-   * Stops following the end, and shows this line near the top.
-   * @param {Element} line
+   * Breaks off the line, and whatever escape sequence or colour it is in, for a remark of the page's own.
+   * @param {string} text
    */
-  reveal(line) {
+  note(text) {
+    this.write("stdout", `\x18\x1b[0m…\n\x1b[2;3m${text}\x1b[0m\n`);
+  }
+
+  /** For a compiler's messages, which are read from the top, and whose lines are not wrapped. */
+  showAsListing() {
     this.#follows = false;
-    const offset = line.getBoundingClientRect().top - this.#element.getBoundingClientRect().top;
-    this.#element.scrollTop += offset - 32;
+    this.#element.classList.add("unwrapped");
+  }
+
+  /**
+   * Scrolls to the first line that starts as this text does, unless it is near the top already.
+   * @param {string} text
+   */
+  reveal(text) {
+    const line = [...this.#element.children].find(({ textContent }) => textContent?.startsWith(text.slice(0, COLUMNS)));
+    const offset = (line ?? this.#element).getBoundingClientRect().top - this.#element.getBoundingClientRect().top;
+    if (offset > this.#element.clientHeight / 2) this.#element.scrollTop += offset - this.#element.clientHeight / 4;
   }
 
   clear() {
     this.#waiting = [];
     this.#stream = "stdout";
     this.#terminal = Output.#makeTerminal();
-    this.#drawn.clear();
     this.#element.replaceChildren();
-    this.#element.classList.remove("trimmed");
+    this.#element.classList.remove("trimmed", "unwrapped");
     this.#follows = true;
   }
 
@@ -150,7 +166,7 @@ export class Output {
     });
     const all = pieces.join("");
     if (all.length > MAX_WAITING) this.#element.classList.add("trimmed");
-    return all.slice(-MAX_WAITING);
+    return all.slice(-MAX_WAITING).replaceAll("\t", TAB);
   }
 
   /** @returns {Run[][]} */
@@ -159,16 +175,18 @@ export class Output {
     const cell = screen.getNullCell();
     /** @type {Run[][]} */
     const lines = [];
-    for (let y = 0, rows = 0, row; y < screen.length && (row = screen.getLine(y)); y++, rows++) {
+    let last = screen.length - 1;
+    while (last > screen.baseY + screen.cursorY && !screen.getLine(last)?.translateToString(true)) last--;
+    for (let y = 0, rows = 0, row; y <= last && (row = screen.getLine(y)); y++, rows++) {
       const isNew = !row.isWrapped || !y;
       if (isNew && y) lines[lines.length - 1].push({ text: "\n", classes: "", style: "" });
-      if (isNew || rows === LINE_ROWS) rows = lines.push([]) && 0;
+      if (isNew || rows === LINE_ROWS) {
+        lines.push([]);
+        rows = 0;
+      }
       readRow(row, cell, lines[lines.length - 1]);
     }
-    const cursorRow = screen.baseY + screen.cursorY;
-    const isBlank = () => lines.at(-1)?.every(({ text }) => text === "\n");
-    for (let y = screen.length - 1; y >= cursorRow && isBlank(); y--) lines.pop();
-    return lines;
+    return lines.filter((runs) => runs.length);
   }
 
   #draw() {

@@ -1,147 +1,180 @@
-// Running the project once, with its output streamed.
+// The playground's controls: running the project once, judging it, and the fields that go with a run.
 
 import { call, eventsOf } from "./api.js";
-import { connection, requireConnection } from "./connection.js";
-import { byId, setPairs, setStatus } from "./dom.js";
-import { formatMemory, formatName, formatTime, messageOf, verdictTone } from "./format.js";
-import { Output } from "./output.js";
+import { connection } from "./connection.js";
+import { showCurl } from "./curl.js";
+import { byId } from "./dom.js";
+import { formatMemory, formatTime, messageOf } from "./format.js";
 import { chosenLanguage } from "./picker.js";
-import { splitWords } from "./words.js";
-import { bindField, workspace } from "./workspace.js";
-
-/**
- * @typedef {object} Stage
- * @property {string} verdict
- * @property {string} stdout
- * @property {string} stderr
- * @property {number | null} code
- * @property {string | null} signal
- * @property {number} time
- * @property {number} wall_time
- * @property {number} memory
- * @property {boolean} output_limit_exceeded
- * @property {string} [limit_met]
- * @property {boolean} [cached]
- */
-
-/** @typedef {{verdict: string, message?: string, compile?: Stage, run: Stage}} Result */
+import { plotFields } from "./plots.js";
+import { chosenProblem, idOf, samplesOf, startProblems } from "./problems.js";
+import { chosenProgram } from "./program.js";
+import { compileLimits, programRequest, runLimits, runRequest } from "./requests.js";
+import { clearResult, ResultView, showOutcome } from "./result.js";
+import { bindField, filesFrom, workspace } from "./workspace.js";
 
 const pane = byId("run-pane", HTMLElement);
-const runButton = byId("run", HTMLButtonElement);
-const stopButton = byId("stop", HTMLButtonElement);
-const verdict = byId("verdict", HTMLElement);
-const figures = byId("figures", HTMLDListElement);
-const screen = new Output(byId("output", HTMLElement));
-
-const say = (/** @type {string} */ text) => screen.write("stdout", `${text}\n`);
+const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
+const field = (/** @type {string} */ id) => byId(id, HTMLInputElement);
+/** These write at once as they are, and would lose their quick start by being asked to. */
+const NEVER_BUFFERS = /\.(java|kt|scala|cs|js|mjs|cjs|ts|go|rs)$/;
 
 /** @type {AbortController | null} */
 let running = null;
+/** The language and version that the result is of. */
+let resultOwner = "";
 
-/** @param {string} seconds */
-function timeoutOf(seconds) {
-  if (!seconds.trim()) return null;
-  const most = (chosenLanguage()?.limits.run_timeout.max ?? Infinity) / 1000;
-  const value = Number(seconds.replace(",", "."));
-  if (!(value > 0 && value <= most)) throw new Error(`CPU seconds must be a number above 0, and at most ${most}.`);
-  return Math.max(1, Math.round(value * 1000));
-}
-
-function requestBody() {
-  requireConnection();
-  if (!chosenLanguage()) throw new Error("This key has no language. The operator adds one with `squashbox install`.");
-  const { language, version, project } = workspace;
-  const { files, stdin, args, seconds } = project;
-  // Python would hold its output back until it ends.
-  const env = files[0].name.endsWith(".py") ? { PYTHONUNBUFFERED: "1" } : null;
-  return { language, version, files, stdin, args: splitWords(args), run_timeout: timeoutOf(seconds), env };
-}
-
-/** @param {Result} result */
-function figuresOf({ compile, run }) {
-  const built = compile ? [["Compile", compile.cached ? "reused" : formatTime(compile.wall_time)]] : [];
-  if (run.verdict === "skipped") return built;
-  return [
-    run.signal ? ["Signal", run.signal] : ["Exit code", String(run.code ?? "none")],
-    ["CPU time", formatTime(run.time)],
-    ["Wall time", formatTime(run.wall_time)],
-    ["Memory", formatMemory(run.memory)],
-    ...built,
-  ];
-}
-
-/** @param {Result} result */
-function showResult(result) {
-  const { compile, run, message } = result;
-  if (compile?.output_limit_exceeded || run.output_limit_exceeded)
-    say("The server's limit on output cut off the rest.");
-  if (compile?.verdict.endsWith("_limit"))
-    say(`The compiler passed its ${compile.verdict.replaceAll("_", " ")}.`);
-  for (const stage of [compile, run])
-    if (stage?.limit_met) say(`The server's limit on ${stage.limit_met} was reached.`);
-  if (message) say(message);
-  if (!run.stdout && !run.stderr && !compile?.stderr) say("The program wrote nothing.");
-  setStatus(verdict, formatName(result.verdict), verdictTone(result.verdict));
-  setPairs(figures, figuresOf(result));
-}
-
-/** @param {AbortSignal} signal */
-async function stream(signal) {
-  const options = { body: requestBody(), headers: { Accept: "text/event-stream" }, signal };
+/**
+ * @param {object} body
+ * @param {ResultView} view
+ * @param {AbortSignal} signal
+ * @returns {Promise<any>} The result.
+ */
+async function execute(body, view, signal) {
+  const options = { body, headers: { Accept: "text/event-stream" }, signal };
+  let isCompiling = false;
   for await (const { name, data } of eventsOf(await call(connection.key, "api/v1/execute", options))) {
     signal.throwIfAborted();
-    if (name === "stage") setStatus(verdict, data.stage === "compile" ? "Compiling" : "Running", "info");
-    if (name === "stdout" || name === "stderr") screen.write(name, data.text);
+    if (name === "stage") isCompiling = data.stage === "compile";
+    if (name === "stage") showOutcome({ title: isCompiling ? "Compiling" : "Running" });
+    if (name === "test") showOutcome({ title: "Judging", text: `Test ${data.index + 1} is done.` });
+    if ((name === "stdout" || name === "stderr") && !isCompiling) view.write(name, data.text);
+    if (name === "gap") view.skip(data);
     if (name === "error") throw new Error(data.message ?? data.error);
-    if (name === "result") return showResult(data);
+    if (name === "result") return data;
   }
   throw new Error("The connection broke before the result arrived.");
 }
 
-/** @param {AbortController | null} controller */
-function setRunning(controller) {
-  running = controller;
-  const [gained, lost] = running ? [stopButton, runButton] : [runButton, stopButton];
-  gained.disabled = false;
-  if (document.activeElement === lost) gained.focus();
-  lost.disabled = true;
+/** @param {import("./result.js").Result} result */
+const failedToCompile = ({ compile }) => compile && !["ok", "skipped"].includes(compile.verdict);
+
+/** The file that is run becomes the entry, so that it still runs once a helper file is opened. */
+function settleEntry() {
+  const { files, leftOut } = chosenProgram();
+  if (files[0] !== workspace.project.files[0]) workspace.update({ files: filesFrom(files[0]) });
+  if (!leftOut.length) return "";
+  const others = leftOut.length === 1 ? "has a main too, so it was" : "have a main too, so they were";
+  return `${files[0].name} was run. ${leftOut.join(" and ")} ${others} left out.`;
 }
 
-async function runProject() {
+/** @param {AbortSignal} signal */
+async function run(signal) {
+  const [request, { mayGrow, ...limits }, note] = [runRequest(), runLimits(), settleEntry()];
+  const { files } = request;
+  const view = new ResultView(files);
+  const extras = { unbuffered: !NEVER_BUFFERS.test(files[0].name), keep_tail: true, ...plotFields(files) };
+  const result = await execute({ ...request, ...extras }, view, signal);
+  if (failedToCompile(result)) return view.showCompileError(result, result.compile, compileLimits());
+  const mayWait = result.verdict === "wall_time_limit" ? "A program may wait for longer in the Terminal." : "";
+  view.showRun(result, { ...limits, moreTime: mayGrow ? "You can raise the limit under Options." : mayWait }, note);
+}
+
+/** @param {AbortSignal} signal */
+async function judge(signal) {
+  const [request, problem, note] = [programRequest(), chosenProblem(), settleEntry()];
+  if (!problem) throw new Error("Choose a problem first.");
+  const view = new ResultView(request.files);
+  // They only add to what is shown of a failure.
+  const samples = await samplesOf(problem).catch(() => []);
+  const result = await execute({ ...request, problem: idOf(problem) }, view, signal);
+  if (failedToCompile(result)) return view.showCompileError(result, result.compile, {});
+  view.showJudged(result, problem, samples, note);
+}
+
+/**
+ * The buttons keep the focus, so a key that is pressed twice does not reach the other one.
+ * @param {AbortController | null} controller
+ */
+function setRunning(controller) {
+  running = controller;
+  button("run").ariaDisabled = button("judge").ariaDisabled = String(Boolean(running));
+  button("stop").ariaDisabled = String(!running);
+}
+
+/** @param {unknown} error */
+const showFailure = (error) => showOutcome({ title: "Failed", tone: "bad", text: messageOf(error) });
+
+/** On a narrow screen it is below the editor. */
+const showResultPane = () => byId("result", HTMLElement).scrollIntoView({ block: "nearest" });
+
+/** @param {(signal: AbortSignal) => Promise<void>} job */
+async function start(job) {
   if (running) return;
   const controller = new AbortController();
   setRunning(controller);
-  screen.clear();
-  setPairs(figures, []);
-  setStatus(verdict, "Waiting", "info");
-  // On a narrow screen it is below the editor.
-  pane.scrollIntoView({ block: "nearest" });
-  try {
-    await stream(controller.signal);
-  } catch (error) {
-    const isStopped = controller.signal.aborted;
-    say(isStopped ? "You stopped the program." : messageOf(error));
-    setStatus(verdict, isStopped ? "Stopped" : "Failed", isStopped ? "plain" : "bad");
-  }
-  setRunning(null);
+  clearResult();
+  showOutcome({ title: "Waiting" });
+  showResultPane();
+  await job(controller.signal).catch((error) => controller.signal.aborted || showFailure(error));
+  if (running === controller) setRunning(null);
 }
 
-function showLimit() {
-  const limit = chosenLanguage()?.limits.run_timeout;
-  byId("seconds", HTMLInputElement).placeholder = limit ? `${limit.default / 1000}, up to ${limit.max / 1000}` : "";
+function stop() {
+  if (!running) return;
+  running.abort();
+  setRunning(null);
+  showOutcome({ title: "Stopped", tone: "plain", text: "You stopped the program." });
+}
+
+function forgetResult() {
+  stop();
+  clearResult();
+}
+
+function offerCurl() {
+  try {
+    showCurl(runRequest());
+  } catch (error) {
+    forgetResult();
+    showFailure(error);
+  }
+}
+
+/** @param {import("./connection.js").Language | undefined} language */
+function limitsInShort(language) {
+  if (!language) return "";
+  try {
+    const { cpuMs, memoryKib } = runLimits(language);
+    const args = workspace.project.args.trim() ? ", with arguments" : "";
+    return `Limits: ${formatTime(cpuMs / 1000)}, ${formatMemory(memoryKib)}${args}`;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function showChoices() {
+  const language = chosenLanguage();
+  const { run_timeout: time, run_memory_limit: memory } = language?.limits ?? {};
+  field("seconds").placeholder = time ? `up to ${time.max / 1000}` : "";
+  field("mebibytes").placeholder = memory ? `up to ${memory.max / 1024}` : "";
+  byId("limits", HTMLElement).textContent = limitsInShort(language);
+  byId("run-name", HTMLElement).textContent = chosenProgram().files[0].name;
+  const owner = `${workspace.language} ${workspace.version}`;
+  if (owner !== resultOwner) forgetResult();
+  resultOwner = owner;
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || pane.hidden) return;
+  if (document.querySelector("dialog[open], #key-form:focus-within")) return;
+  event.preventDefault();
+  void start(run);
 }
 
 export function startPlayground() {
-  for (const name of /** @type {const} */ (["args", "seconds", "stdin"])) {
-    const field = name === "stdin" ? byId(name, HTMLTextAreaElement) : byId(name, HTMLInputElement);
-    bindField(field, () => workspace.project[name], (text) => workspace.update({ [name]: text }));
+  for (const name of /** @type {const} */ (["args", "seconds", "mebibytes", "stdin"])) {
+    const element = name === "stdin" ? byId(name, HTMLTextAreaElement) : field(name);
+    bindField(element, () => workspace.project[name], (text) => workspace.update({ [name]: text }));
   }
-  workspace.addEventListener("change", showLimit);
-  runButton.addEventListener("click", runProject);
-  stopButton.addEventListener("click", () => running?.abort());
-  addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || pane.hidden) return;
-    event.preventDefault();
-    void runProject();
-  });
+  const actions = { run: () => start(run), judge: () => start(judge), stop, curl: offerCurl };
+  for (const [id, action] of Object.entries(actions)) button(id).addEventListener("click", action);
+  addEventListener("keydown", onKey);
+  workspace.addEventListener("change", showChoices);
+  workspace.addEventListener("reset", forgetResult);
+  connection.addEventListener("change", forgetResult);
+  byId("problem", HTMLSelectElement).addEventListener("change", forgetResult);
+  startProblems();
+  showChoices();
 }

@@ -57,7 +57,7 @@ process.stdin.once("data", (line) => {
  * By language id. Of those that share an extension, the first is the usual one.
  * @type {Record<string, Starter>}
  */
-const STARTERS = {
+export const STARTERS = {
   python3: { title: "Python", file: "main.py", source: PYTHON },
   bash: {
     title: "Bash",
@@ -410,7 +410,14 @@ int main()
   "python-data": {
     title: "Python (data)",
     file: "main.py",
-    source: 'import pandas\n\nprint(pandas.Series([1, 2, 3, 4]).describe())\n',
+    source: `import matplotlib.pyplot as plt
+import pandas
+
+squares = pandas.Series([n * n for n in range(10)])
+print(squares.describe())
+squares.plot(title="Squares")
+plt.show()
+`,
   },
   "python-torch": {
     title: "Python (PyTorch)",

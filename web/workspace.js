@@ -13,15 +13,17 @@ import { load, save, storageName } from "./storage.js";
  * @property {string} stdin
  * @property {string} args
  * @property {string} seconds
+ * @property {string} mebibytes
  */
 
 /**
  * @param {string} language
  * @returns {Project}
  */
-export function starterProject(language) {
+function starterProject(language) {
   const { file, source } = starterOf(language);
-  return { files: [{ name: file, content: source }], open: file, stdin: "world\n", args: "", seconds: "" };
+  const fields = { stdin: "world\n", args: "", seconds: "", mebibytes: "" };
+  return { files: [{ name: file, content: source }], open: file, ...fields };
 }
 
 /**
@@ -35,10 +37,13 @@ function storedProject(language) {
   return { ...starterProject(language), ...(isWhole ? stored : {}) };
 }
 
-/** Sends "change" after every change. */
+/** Tabs share their files, but each has its own language and open file. A new tab starts where the last one was. */
+const lastChoice = load("sessionStorage", "language") ?? load("localStorage", "language");
+
+/** Sends "change" after every change, and "reset" when the files have been replaced by the starter. */
 class Workspace extends EventTarget {
-  language = String(load("localStorage", "language")?.language ?? "python3");
-  version = String(load("localStorage", "language")?.version ?? "");
+  language = String(lastChoice?.language ?? "python3");
+  version = String(lastChoice?.version ?? "");
   /** @type {Map<string, Project>} These outlast a change of language even if storage fails. */
   #projects = new Map();
 
@@ -46,15 +51,21 @@ class Workspace extends EventTarget {
     super();
     // Otherwise this tab would write its old copy over what another has saved.
     addEventListener("storage", ({ key }) => {
-      for (const language of this.#projects.keys())
-        if (key === storageName(`project:${language}`)) this.#projects.delete(language);
+      for (const [language, { open }] of this.#projects) {
+        if (key !== storageName(`project:${language}`)) continue;
+        this.#projects.set(language, { ...storedProject(language), open });
+      }
       this.dispatchEvent(new Event("change"));
     });
   }
 
   /** @param {string} language */
   projectOf(language) {
-    const project = this.#projects.get(language) ?? storedProject(language);
+    const known = this.#projects.get(language);
+    if (known) return known;
+    const project = storedProject(language);
+    project.open = load("sessionStorage", `open:${language}`) ?? project.open;
+    save("sessionStorage", `open:${language}`, project.open);
     this.#projects.set(language, project);
     return project;
   }
@@ -72,6 +83,7 @@ class Workspace extends EventTarget {
   choose({ language, version }) {
     Object.assign(this, { language, version });
     save("localStorage", "language", { language, version });
+    save("sessionStorage", "language", { language, version });
     this.dispatchEvent(new Event("change"));
   }
 
@@ -79,7 +91,15 @@ class Workspace extends EventTarget {
   update(changes, language = this.language) {
     const project = Object.assign(this.projectOf(language), changes);
     byId("unsaved", HTMLElement).hidden = save("localStorage", `project:${language}`, project);
+    save("sessionStorage", `open:${language}`, project.open);
     this.dispatchEvent(new Event("change"));
+  }
+
+  /** The input, the arguments and the limits stay. */
+  resetFiles() {
+    const { files, open } = starterProject(this.language);
+    this.update({ files, open });
+    this.dispatchEvent(new Event("reset"));
   }
 
   /**

@@ -7,9 +7,9 @@ export {
 } from "@codemirror/language";
 export { lintGutter, setDiagnostics } from "@codemirror/lint";
 export { searchKeymap } from "@codemirror/search";
-export { Annotation, Compartment, EditorState, Prec } from "@codemirror/state";
+export { Annotation, Compartment, EditorState } from "@codemirror/state";
 export {
-  drawSelection, EditorView, highlightActiveLine, highlightActiveLineGutter, highlightSpecialChars, keymap, lineNumbers,
+  EditorView, highlightActiveLine, highlightActiveLineGutter, highlightSpecialChars, keymap, lineNumbers,
 } from "@codemirror/view";
 export { tags } from "@lezer/highlight";
 
@@ -44,5 +44,4 @@ export { sqlite } from "@codemirror/legacy-modes/mode/sql";
 export { swift } from "@codemirror/legacy-modes/mode/swift";
 export { verilog } from "@codemirror/legacy-modes/mode/verilog";
 
-/** @typedef {import("@codemirror/lint").Diagnostic} Diagnostic */
 /** @typedef {import("@codemirror/state").Extension} Extension */

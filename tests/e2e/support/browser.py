@@ -24,6 +24,12 @@ FLAGS += ["--kiosk", f"--disable-features={UNUSED}"]
 # Chromium itself logs each request that fails, however well the page takes it.
 FAILED_REQUEST = re.compile(r"Failed to load resource: (?:the server responded with a status of (\d+)|net::)")
 
+EDITOR = "m.EditorView.findFromDOM(document.querySelector('#editor'))"
+PASTE = """const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', arguments[0]);
+    const event = new ClipboardEvent('paste', {clipboardData, bubbles: true, cancelable: true});
+    document.activeElement.dispatchEvent(event)"""
+
 
 @contextmanager
 def chromium():
@@ -96,6 +102,8 @@ class Page:
         return "".join(self.texts(selector))
 
     def value(self, selector):
+        if selector == "#source":
+            return self.module("codemirror", f"{EDITOR}.state.doc.toString()")
         return self.find(selector).get_property("value")
 
     def pairs(self, selector):
@@ -115,9 +123,20 @@ class Page:
         """As an input method would: at once, and with any character."""
         self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
 
+    def paste(self, text):
+        """Into the editor, which then adds no indentation or closing bracket of its own."""
+        self.script(PASTE, text)
+
     def fill(self, selector, text):
-        self.script("const field = document.querySelector(arguments[0]); field.focus(); field.select()", selector)
-        self.insert(text) if text else self.press(Keys.BACKSPACE)
+        if selector == "#source":
+            select = "view.focus(), view.dispatch({selection: {anchor: 0, head: view.state.doc.length}})"
+            self.module("codemirror", f"{{ const view = {EDITOR}; {select} }}")
+            return self.paste(text) if text else self.press(Keys.BACKSPACE)
+        show = "field.closest('details')?.setAttribute('open', '')"
+        self.script(
+            f"const field = document.querySelector(arguments[0]); {show}; field.focus(); field.select()", selector
+        )
+        return self.insert(text) if text else self.press(Keys.BACKSPACE)
 
     def go(self, view):
         if not self.texts(f"body[data-view={view}]"):
@@ -150,16 +169,31 @@ class Page:
 
     def add_file(self, name, content):
         self.answer("#file-add", name)
-        self.insert(content)
+        self.paste(content)
 
-    def run(self, source=None):
+    def run(self, source=None, button="#run"):
         """Runs the playground's program to its end, and returns the verdict and the output."""
         if source is not None:
             self.fill("#source", source)
-        self.click("#run")
-        wait_until(lambda: self.texts("#run:enabled"), "the run to end")
+        self.click(button)
+        wait_until(lambda: self.texts("#stop[aria-disabled=true]"), "the run to end")
         self.settle()
         return self.text("#verdict"), self.text("#output")
+
+    def outcome(self):
+        return self.text("#outcome-text")
+
+    def is_in_view(self, selector):
+        """Whether its start is where a click would reach it."""
+        return self.script(
+            """const element = document.querySelector(arguments[0]), [box] = element.getClientRects();
+            return element.contains(document.elementFromPoint(box.left + 3, box.top + 8))""",
+            selector,
+        )
+
+    def set_scheme(self, scheme):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
 
     def settle(self):
         wait_until(lambda: not self.texts("[aria-busy=true]"), "the output to be drawn")

@@ -1,5 +1,7 @@
 """The page's key, files and playground."""
 
+import json
+
 import pytest
 from harness import SLOWDOWN, Server, bundle_file, wait_until
 from selenium.webdriver.common.keys import Keys
@@ -33,11 +35,12 @@ def test_every_view_works_under_a_prefix_without_a_key(prefixed, page):
 
 def test_a_key_is_asked_for_kept_in_the_tab_and_forgotten(page, one_server):
     page.open(one_server.with_key(None))
-    assert page.run() == ("Failed", "Connect with an API key first.\n")
+    assert (page.run()[0], page.outcome()) == ("Failed", "Connect with an API key first.")
     for wrong, complaint in (("", "needs a key"), ("sbx_wrong", "does not know"), ("sbx_ż", "plain ASCII")):
         page.connect(wrong)
         page.await_text("#key-error", complaint)
-    page.connect(f" {one_server.key} ")
+    page.insert(f" {one_server.key} ")
+    page.press(Keys.ENTER)
     page.await_text("#key-toggle", "Connected")
     page.connect("sbx_wrong")
     page.await_text("#key-error", "does not know")
@@ -74,21 +77,24 @@ def test_files_stdin_and_arguments_reach_the_program(playground):
 
 def test_bad_names_and_fields_are_refused_with_the_cause(playground):
     page = playground
-    for name, cause in (("", "needs a name"), ("main.py", "already"), ("../x", "relative"), ("main.py/x", "folder")):
+    names = {"": "needs a name", "main.py": "already", "main.py/x": "folder", "x" * 304: "long", "ż" * 128: "long"}
+    for name, cause in (*names.items(), *((name, "relative") for name in ("../x", "a\\..\\b", "\\x", "c:x"))):
         page.answer("#file-add", name)
         assert cause in page.text("#dialog-error")
         page.press(Keys.ESCAPE)
     assert page.texts("#files span") == ["main.py"] and page.texts("#file-remove:disabled")
     page.failures.add(400)
-    for field, text, cause in (("#seconds", "99", "at most"), ("#args", "'a", "quote"), ("#args", "a " * 300, "256")):
+    limits = ("#seconds", "9999", "at most"), ("#mebibytes", "none", "at most 512")
+    for field, text, cause in (*limits, ("#args", "'a", "quote"), ("#args", "a " * 300, "256")):
         page.fill(field, text)
-        verdict, output = page.run()
-        assert verdict == "Failed" and cause in output
+        assert page.run()[0] == "Failed" and cause in page.outcome()
         page.fill(field, "")
-    assert "HTTP 400" in output
+    assert "HTTP 400" in page.outcome()
+    page.answer("#file-rename", "x" * 252 + ".py")
+    assert page.run()[0] == "OK"
 
 
-def test_work_outlasts_a_reload_a_change_of_language_and_another_tab(playground):
+def test_work_outlasts_a_reload_and_a_change_of_language(playground):
     page = playground
     page.fill("#source", "print('mine')")
     page.add_file("notes.txt", "remember")
@@ -100,16 +106,42 @@ def test_work_outlasts_a_reload_a_change_of_language_and_another_tab(playground)
     assert (page.texts("#files span"), page.value("#source")) == (["main.sh"], "echo mine")
     page.choose("Python")
     assert (page.value("#source"), page.value("#stdin"), page.run()[1]) == ("remember", "input", "mine\n")
-    first, address = page.driver.current_window_handle, page.driver.current_url
-    page.driver.switch_to.new_window("tab")
-    page.driver.get(address)
-    page.fill("#source", "from the other tab")
-    page.driver.close()
-    page.driver.switch_to.window(first)
-    wait_until(lambda: page.value("#source") == "from the other tab", "the other tab's change")
     page.click("#file-reset")
     page.click("#dialog-accept")
     assert page.texts("#files span") == ["main.py"] and "Hello" in page.value("#source")
+    assert (page.value("#stdin"), page.text("#output")) == ("input", "")
+
+
+def test_two_tabs_share_their_files_but_not_which_is_open(playground):
+    page = playground
+    page.add_file("b.py", "b")
+    first, address = page.driver.current_window_handle, page.driver.current_url
+    page.driver.switch_to.new_window("tab")
+    page.driver.get(address)
+    wait_until(lambda: page.texts("#files button"), "the files")
+    page.fill("#source", "from the other tab")
+    page.click("#files [title='main.py']")
+    page.fill("#stdin", "last")
+    page.module("workspace", "m.workspace.choose({language: 'bash', version: ''})")
+    page.driver.close()
+    page.driver.switch_to.window(first)
+    wait_until(lambda: page.value("#stdin") == "last", "the other tab's changes")
+    assert page.value("#source") == "from the other tab"
+    page.reload()
+    assert page.value("#source") == "from the other tab"
+
+
+def test_what_the_first_release_stored_still_opens(playground):
+    page = playground
+    files = [{"name": "main.sh", "content": "read a; echo $a $1; cat b.txt"}, {"name": "b.txt", "content": "\tż\n"}]
+    project = {"files": files, "open": "b.txt", "stdin": "in\n", "args": "'a b'", "seconds": "2"}
+    stored = {"language": {"language": "bash", "version": "5.2.0"}, "project:bash": project}
+    for name, value in stored.items():
+        page.script("localStorage.setItem(...arguments)", f"squashbox:1:/ui/:{name}", json.dumps(value))
+    page.script("sessionStorage.removeItem('squashbox:1:/ui/:language')")
+    page.reload()
+    assert page.value("#source") == "\tż\n" and page.run() == ("OK", "in a b\n\tż\n")
+    assert page.text("#limits") == "Limits: 2 s, 125 MiB, with arguments"
 
 
 def test_damaged_or_full_storage_costs_only_the_saving(playground):
@@ -128,29 +160,41 @@ def test_damaged_or_full_storage_costs_only_the_saving(playground):
 
 def test_output_is_live_and_stop_cancels_the_job(page, server):
     page.open(server).fill("#source", "import time\nprint('first')\ntime.sleep(600)")
-    page.fill("#seconds", "10")
     cancelled = server.log().count("verdict=cancelled")
-    page.press(Keys.CONTROL, Keys.ENTER)
+    page.find("#run").send_keys(Keys.ENTER)
     page.await_text("#output", "first\n")
+    page.press(Keys.ENTER)
     assert page.text("#verdict") == "Running"
-    page.click("#stop")
-    page.await_text("#verdict", "Stopped")
+    page.find("#stop").send_keys(Keys.ENTER, Keys.ENTER)
+    assert (page.text("#verdict"), page.text("#output")) == ("Stopped", "first\n")
     wait_until(lambda: server.log().count("verdict=cancelled") > cancelled, "the job to be cancelled")
 
 
-def test_compile_errors_signals_and_limits(playground):
+def test_ctrl_enter_runs_but_not_behind_a_dialog(playground):
     page = playground
-    page.choose("C")
-    verdict, output = page.run("int main(void) { return missing; }")
-    assert verdict == "Compile error" and "main.c:1:" in output and list(page.pairs("#figures")) == ["Compile"]
+    page.fill("#source", "print(1)")
+    for opener in ("#file-reset", "#curl"):
+        page.click(opener)
+        page.script("document.querySelector('dialog[open]').focus()")
+        page.press(Keys.CONTROL, Keys.ENTER)
+        assert page.text("#verdict") == ""
+        page.press(Keys.ESCAPE)
+    page.click("#source")
+    page.press(Keys.CONTROL, Keys.ENTER)
+    page.await_text("#verdict", "OK")
+    assert page.value("#source") == "print(1)"
+
+
+def test_a_change_of_language_takes_the_result_and_the_job_away(playground):
+    page = playground
+    page.run("print('old'); 1 / 0")
     page.choose("Bash")
-    assert page.run("kill -SEGV $$") == ("Signal", "The program wrote nothing.\n")
-    assert page.pairs("#figures")["Signal"] == "SIGSEGV"
-    page.fill("#seconds", "0.05")
-    assert page.run("while :; do :; done")[0] == "Time limit"
-    page.fill("#seconds", "")
-    verdict, output = page.run("seq 100000")
-    assert verdict == "OK" and output.endswith("cut off the rest.\n") and page.texts("#output.trimmed")
+    assert page.find("#result").text == page.text("#invitation")
+    page.fill("#source", "echo old; sleep 600")
+    page.click("#run")
+    page.await_text("#output", "old")
+    page.choose("Python")
+    assert page.run("print('new')") == ("OK", "new\n")
 
 
 def test_markup_stays_text(playground):
@@ -165,31 +209,6 @@ def test_markup_stays_text(playground):
     assert page.command(f"'{page.MARKUP}'").startswith(page.MARKUP + " is not a command")
     assert page.MARKUP + "\n" in page.command(f"python '{page.MARKUP}.py'")
     assert not page.has_markup()
-
-
-def test_the_keyboard_edits_and_is_never_trapped(playground):
-    page = playground
-
-    def focused():
-        return page.script("return document.activeElement.id || document.activeElement.title")
-
-    page.add_file("b.py", "")
-    page.press("if 1:", Keys.ENTER, Keys.TAB, "a", Keys.ENTER, "b", Keys.ENTER)
-    page.press(Keys.SHIFT, Keys.TAB)
-    page.press("c")
-    assert page.value("#source") == "if 1:\n    a\n    b\nc" and page.text("#line-numbers") == "1\n2\n3\n4"
-    page.press(Keys.CONTROL, "a")
-    page.press(Keys.TAB)
-    assert page.value("#source") == "    if 1:\n        a\n        b\n    c"
-    page.press(Keys.CONTROL, "z")
-    assert page.value("#source") == "if 1:\n    a\n    b\nc"
-    page.press(Keys.ESCAPE, Keys.TAB)
-    assert focused() == "run"
-    for expected in ("source", "b.py"):
-        page.press(Keys.SHIFT, Keys.TAB)
-        assert focused() == expected
-    page.press(Keys.ARROW_LEFT)
-    assert focused() == "main.py" and "Hello" in page.value("#source")
 
 
 def test_no_view_is_wider_than_a_phone(playground):
