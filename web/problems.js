@@ -53,8 +53,8 @@ function showFacts() {
   const problem = chosenProblem();
   if (!problem) return;
   const { tests, limits } = problem;
-  const each = `${formatTime(limits.time_ms / 1000)} and ${formatMemory(limits.memory_kb)}`;
-  facts.textContent = tests === 1 ? `1 test, with ${each}` : `${tests} tests, each with ${each}`;
+  const count = tests === 1 ? "1 test" : `${tests} tests`;
+  facts.textContent = [count, formatTime(limits.time_ms / 1000), formatMemory(limits.memory_kb)].join(" · ");
 }
 
 async function list() {

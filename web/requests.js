@@ -28,7 +28,7 @@ function limitFrom(typed, what, scale, most) {
 function requireLanguage() {
   requireConnection();
   const language = chosenLanguage();
-  if (!language) throw new Error("This key has no language. The operator adds one with `squashbox install`.");
+  if (!language) throw new Error("This key has no language. The operator adds one with “squashbox install”.");
   return language;
 }
 

@@ -82,7 +82,7 @@ function drawFailure(test, sample) {
   const parts = {
     Input: sample?.stdin_encoding ? undefined : json(sample?.call) ?? sample?.stdin,
     Expected: sample?.expected_stdout_encoding ? undefined : json(sample?.expected_return) ?? sample?.expected_stdout,
-    "Your answer": json(test.returned) ?? test.stdout,
+    "Your answer": sample || test.stdout || test.returned ? json(test.returned) ?? test.stdout : undefined,
     Errors: test.stderr || undefined,
     "From the checker": test.team_message || test.checker_message || undefined,
   };
