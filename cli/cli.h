@@ -8,7 +8,7 @@ struct cli {
 	struct settings settings;
 	struct arena arena; /* lasts as long as the process */
 	char **argv; /* the whole command line */
-	const char *program_dir; /* holds squashbox and squashbox-fcgi */
+	const char *program_dir; /* holds squashbox, squashbox-fcgi and squashbox-init */
 	const char *share_dir; /* holds languages/, nginx/, caddy/ and web/ */
 	const char *page_libraries_dir; /* absent after `configure --disable-page` */
 };

@@ -181,7 +181,7 @@ libcli_a_SOURCES = \
 	cli/webserver/values.c \
 	cli/webserver/values.h
 
-man_MANS = docs/man/squashbox.1 docs/man/squashbox-fcgi.8
+man_MANS = docs/man/squashbox.1 docs/man/squashbox-fcgi.8 docs/man/squashbox-init.8
 
 # Debian's zsh looks in /usr/share/zsh/vendor-completions for a package's functions.
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -85,11 +85,6 @@ void mounts_close(struct mounts *mounts)
 	free(mounts);
 }
 
-void mounts_path(int slot, char path[static 32])
-{
-	snprintf(path, 32, MOUNTS_DIR "/%d", slot);
-}
-
 static void unmount_slot(struct table *table, int slot)
 {
 	char path[32];

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "lib/error.h"
 
@@ -45,7 +46,11 @@ void mounts_close(struct mounts *mounts);
 /* `intact` is false if the image could not be read; it is then refused until it is evicted. */
 void mounts_preloaded(struct mounts *mounts, struct mount_ref mount, bool intact);
 bool mounts_is_current(const struct mounts *mounts, struct mount_ref mount);
-void mounts_path(int slot, char path[static 32]);
+
+static inline void mounts_path(int slot, char path[static 32])
+{
+	snprintf(path, 32, MOUNTS_DIR "/%d", slot);
+}
 
 /* Unmounts `image` now, or at a later sweep that finds it idle and not used since. */
 void mounts_retire(struct mounts *mounts, int image);

@@ -1,3 +1,8 @@
+# Every box pays for each library that this program maps.
+bin_PROGRAMS += squashbox-init
+squashbox_init_SOURCES = sandbox/box/zygote.c sandbox/box/zygote.h
+squashbox_init_LDADD = libsquashbox.a $(CAP_LIBS) $(SODIUM_LIBS)
+
 libsquashbox_a_SOURCES += \
 	sandbox/box/affinity.c \
 	sandbox/box/affinity.h \
@@ -7,6 +12,8 @@ libsquashbox_a_SOURCES += \
 	sandbox/box/init.h \
 	sandbox/box/payload.c \
 	sandbox/box/payload.h \
+	sandbox/box/rlimits.c \
+	sandbox/box/rlimits.h \
 	sandbox/box/rootfs.c \
 	sandbox/box/rootfs.h \
 	sandbox/kernel/cgroup.c \
@@ -17,6 +24,7 @@ libsquashbox_a_SOURCES += \
 	sandbox/kernel/features.h \
 	sandbox/kernel/filter.c \
 	sandbox/kernel/filter.h \
+	sandbox/kernel/filter_load.c \
 	sandbox/kernel/gpu.c \
 	sandbox/kernel/gpu.h \
 	sandbox/kernel/hierarchy.c \

@@ -109,7 +109,7 @@ static int confine(const struct parent *parent, pid_t parent_pid, struct error *
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if (chdir("/") < 0)
 		return fail_errno(err, "leave the working folder");
-	if (privileges_become(parent->folder.st_uid, err) < 0 || privileges_drop(err) < 0)
+	if (privileges_give_up(parent->folder.st_uid, err) < 0)
 		return -1;
 	return getppid() == parent_pid ? 0 : fail(err, "the sender's parent has gone");
 }

@@ -37,7 +37,7 @@ static int give_up_root(struct error *err)
 	/* Whether it dies with its parent is the parent's choice. */
 	int death_signal = 0;
 	prctl(PR_GET_PDEATHSIG, &death_signal);
-	if (privileges_become(nobody->pw_uid, err) < 0 || privileges_drop(err) < 0)
+	if (privileges_give_up(nobody->pw_uid, err) < 0)
 		return -1;
 	prctl(PR_SET_PDEATHSIG, death_signal);
 	return 0;

@@ -17,7 +17,6 @@ static int pin(pid_t thread, int cpu)
 
 int affinity_pin(pid_t program, struct error *err)
 {
-	/* sched_getcpu would give the launcher's CPU: it reads memory that vfork left stale. */
 	unsigned cpu;
 	if (getcpu(&cpu, NULL) < 0 || pin(0, (int)cpu) < 0 ||
 	    (program && pin(program, (int)cpu) < 0))

@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/vfs.h>
@@ -17,8 +16,8 @@
 #include "sandbox/box/affinity.h"
 #include "sandbox/box/head_start.h"
 #include "sandbox/box/payload.h"
+#include "sandbox/box/rlimits.h"
 #include "sandbox/box/rootfs.h"
-#include "sandbox/kernel/cgroup.h"
 #include "sandbox/kernel/privileges.h"
 #include "sandbox/protocol.h"
 #include "sandbox/warm/adopt.h"
@@ -43,40 +42,6 @@ static int send_event(const struct init *init, const struct init_event *event,
 	return 0;
 }
 
-/* `process` is 0 for init itself. */
-static int set_limit(pid_t process, int resource, rlim_t soft, bool hard_too, struct error *err)
-{
-	struct rlimit limit;
-	getrlimit(resource, &limit);
-	limit.rlim_cur = soft < limit.rlim_max ? soft : limit.rlim_max;
-	if (hard_too)
-		limit.rlim_max = limit.rlim_cur;
-	if (prlimit(process, resource, &limit, NULL) < 0)
-		return fail_errno(err, "set resource limit %d", resource);
-	return 0;
-}
-
-/* These are counted for the whole pool or outside any cgroup, so each box gets a share. */
-static int set_fixed_limits(struct error *err)
-{
-	static const struct {
-		int resource;
-		rlim_t value;
-	} limits[] = {
-		{ RLIMIT_CORE, 1 }, /* unlike 0, it also holds when dumps are piped to a program */
-		{ RLIMIT_NOFILE, 2048 },
-		{ RLIMIT_SIGPENDING, 512 },
-		{ RLIMIT_MSGQUEUE, 128 * KIB },
-		{ RLIMIT_MEMLOCK, 64 * KIB },
-		{ RLIMIT_NICE, 0 },
-		{ RLIMIT_RTPRIO, 0 },
-	};
-	for (size_t i = 0; i < COUNT_OF(limits); i++)
-		if (set_limit(0, limits[i].resource, limits[i].value, true, err) < 0)
-			return -1;
-	return 0;
-}
-
 static int clear_streams(const struct init *init, struct error *err)
 {
 	for (int stream = 0; stream < STREAM_COUNT; stream++)
@@ -85,36 +50,18 @@ static int clear_streams(const struct init *init, struct error *err)
 	return 0;
 }
 
-/* Leaves the launcher's descriptors and session behind. `procs_files` gets those of the v1 cgroups.
- */
-static int detach(struct init *init, const struct init_plan *plan, struct message_fds *procs_files,
-		  struct error *err)
+/* Leaves the zygote's socket and session behind. */
+static int detach(struct init *init, const struct init_plan *plan, struct error *err)
 {
 	if (getpid() != 1 && !plan->template_profile)
 		return fail(err, "init is not in a PID namespace of its own");
-	int keep[STREAM_COUNT + 2 + CONTROLLER_COUNT] = { 0, 1, 2, init->socket, init->network.fd };
-	for (int i = 0; i < plan->cgroup->count; i++) {
-		if (i == plan->cgroup->unified)
-			continue;
-		int procs_file = cgroup_open_procs(plan->cgroup, i);
-		if (procs_file < 0)
-			return fail_errno(err, "open the box's cgroup");
-		keep[STREAM_COUNT + 2 + i] = procs_files->fd[procs_files->count++] = procs_file;
-	}
-
-	close_other_fds(keep, COUNT_OF(keep));
 	sigset_t signals;
-	sigfillset(&signals);
-	sigprocmask(SIG_SETMASK, &signals, NULL);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGCHLD);
 	init->children = signalfd(-1, &signals, SFD_CLOEXEC);
-	umask(022);
-	/* With huge pages, a program's memory would depend on the host's setting and its free
-	 * pages. */
-	if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) < 0)
-		return fail_errno(err, "turn huge pages off");
-	return init->children < 0 || setsid() < 0 ? fail_errno(err, "start init") : 0;
+	if (init->children < 0 || dup2(STDERR_FILENO, STDIN_FILENO) < 0 || setsid() < 0)
+		return fail_errno(err, "start init");
+	return 0;
 }
 
 /* It comes late, as each kind of kernel object costs more the first time that a cgroup is charged
@@ -138,11 +85,11 @@ static int send_ready(struct init *init, int disk_control, struct error *err)
 	return send_event(init, &ready, (struct message_fds){ { disk_control, network }, 2 }, err);
 }
 
-static int build(struct init *init, const struct init_plan *plan, struct error *err)
+static int build(struct init *init, const struct init_plan *plan, struct message_fds *procs_files,
+		 const struct filter *filter, struct error *err)
 {
 	auto_close int disk_control = -1;
-	struct message_fds procs_files = { .count = 0 };
-	if (detach(init, plan, &procs_files, err) < 0 || network_enter(&init->network, err) < 0)
+	if (detach(init, plan, err) < 0 || network_enter(&init->network, err) < 0)
 		return -1;
 	if (unshare(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS) < 0 || sethostname("box", 3) < 0)
 		return fail_errno(err, "create namespaces");
@@ -151,15 +98,15 @@ static int build(struct init *init, const struct init_plan *plan, struct error *
 			 &disk_control, err) < 0)
 		return -1;
 	init->null = open("/dev/null", O_RDWR | O_CLOEXEC);
-	if (join_cgroups(&procs_files, plan->template_profile, err) < 0 ||
-	    clear_streams(init, err) < 0 || set_fixed_limits(err) < 0)
+	if (join_cgroups(procs_files, plan->template_profile, err) < 0 ||
+	    clear_streams(init, err) < 0)
 		return -1;
 	/* Exec leaves room for the stack by this limit, so it is the most that any job may have. */
 	if (plan->template_profile)
-		return set_limit(0, RLIMIT_STACK, GIB, false, err) < 0
+		return rlimits_set(0, RLIMIT_STACK, GIB, false, err) < 0
 			       ? -1
 			       : warm_become_template(init->socket, plan->template_profile, err);
-	if (privileges_drop(err) < 0 || filter_load(plan->filter, err) < 0)
+	if (privileges_drop(err) < 0 || filter_load(filter, err) < 0)
 		return -1;
 	return send_ready(init, disk_control, err);
 }
@@ -214,38 +161,23 @@ static int set_job_limits(const struct init *init, const struct init_command *co
 			  struct error *err)
 {
 	bool for_good = init->program || !init->payload.texts[ARCHIVE_FETCH].size;
-	if (command->file_bytes &&
-	    set_limit(init->program, RLIMIT_FSIZE, (rlim_t)command->file_bytes, for_good, err) < 0)
+	if (command->file_bytes && rlimits_set(init->program, RLIMIT_FSIZE,
+					       (rlim_t)command->file_bytes, for_good, err) < 0)
 		return -1;
-	return set_limit(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err);
+	return rlimits_set(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err);
 }
 
 static int lift_job_limits(struct error *err)
 {
-	if (set_limit(0, RLIMIT_FSIZE, RLIM_INFINITY, false, err) < 0)
+	if (rlimits_set(0, RLIMIT_FSIZE, RLIM_INFINITY, false, err) < 0)
 		return -1;
-	return set_limit(0, RLIMIT_STACK, GIB, false, err);
-}
-
-/* The socket has whatever number it had in the launcher, where the program's pipes may belong. */
-static int make_room_for_pipes(struct init *init, struct error *err)
-{
-	if (init->socket < RUN_FIRST_PIPE)
-		return 0;
-	int lower = fcntl(init->socket, F_DUPFD_CLOEXEC, 0);
-	if (lower < 0)
-		return fail_errno(err, "move the socket");
-	close(init->socket);
-	init->socket = lower;
-	return 0;
+	return rlimits_set(0, RLIMIT_STACK, GIB, false, err);
 }
 
 static int take_descriptors(struct init *init, const struct init_command *command,
 			    const struct message_fds *fds, struct error *err)
 {
 	int first_pipe = (int)fds->count - command->pipes;
-	if (command->pipes && make_room_for_pipes(init, err) < 0)
-		return -1;
 	for (int i = 0; i < (int)fds->count; i++) {
 		bool is_archive = i >= STREAM_COUNT && i < first_pipe;
 		if (is_archive && payload_unpack(fds->fd[i], init->disk, &init->payload, err) < 0)
@@ -357,13 +289,19 @@ static int obey(struct init *init, const struct init_command *command, struct me
 	return status < 0 ? -1 : send_event(init, &event, attached, err);
 }
 
-void init_main(const struct init_plan *plan)
+void init_main(const struct init_plan *plan, const struct message_fds *given,
+	       const struct filter *filter)
 {
-	struct init init = { .socket = plan->socket, .network = plan->network };
+	const int *next = given->fd;
+	struct init init = { .socket = *next++ };
+	init.network = (struct network){ plan->has_network ? *next++ : -1, plan->network };
+	struct message_fds fds = { .count = 0 };
+	while (next < given->fd + given->count)
+		fds.fd[fds.count++] = *next++;
+
 	struct init_event failed = { .type = INIT_FAILED };
 	struct init_command command;
-	struct message_fds fds;
-	int status = build(&init, plan, &failed.error);
+	int status = build(&init, plan, &fds, filter, &failed.error);
 	while (status == 0 && message_receive(init.socket, &command, sizeof command, &fds, 0) == 0)
 		status = obey(&init, &command, &fds, &failed.error);
 	struct error ignored;

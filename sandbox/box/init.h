@@ -20,20 +20,21 @@
 
 #include <sys/types.h>
 
+#include "lib/message.h"
 #include "mounts/table.h"
+#include "sandbox/kernel/devices.h"
 #include "sandbox/kernel/filter.h"
-#include "sandbox/kernel/hierarchy.h"
 #include "sandbox/kernel/network.h"
 
+/* It comes with descriptors: init's socket, an earlier box's network if there is one, the `tasks`
+ * file of each v1 cgroup, and the v2 cgroup if there is one. */
 struct init_plan {
-	int socket;
 	uid_t uid;
 	struct mount_ref mount;
-	const struct cgroup *cgroup;
-	const struct filter *filter;
 	int template_profile; /* if not 0, init builds the box and then becomes that template */
-	const char *devices; /* the folder that becomes /dev */
-	struct network network; /* an earlier box's, perhaps */
+	char devices[DEVICES_PATH_SIZE]; /* the folder that becomes /dev */
+	bool has_network, has_v2_cgroup;
+	struct network_state network;
 };
 
 enum init_command_type {
@@ -77,5 +78,6 @@ struct init_event {
 	struct error error; /* FAILED */
 };
 
-/* Call it inside the pool's user namespace. */
-_Noreturn void init_main(const struct init_plan *plan);
+/* For a child of the zygote. `given` has the plan's descriptors, but for the v2 cgroup. */
+_Noreturn void init_main(const struct init_plan *plan, const struct message_fds *given,
+			 const struct filter *filter);

@@ -1,7 +1,6 @@
 #include "sandbox/kernel/filter.h"
 
 #include <linux/netlink.h>
-#include <linux/seccomp.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -10,7 +9,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 
 #include "lib/files.h"
 #include "lib/scope.h"
@@ -139,13 +137,5 @@ int filter_compile(enum filter_role role, struct filter *filter, struct error *e
 	    read_all_at(program, filter->code, (size_t)size, 0) < 0)
 		return fail(err, "the seccomp filter is too long");
 	filter->length = (unsigned short)((size_t)size / sizeof filter->code[0]);
-	return 0;
-}
-
-int filter_load(const struct filter *filter, struct error *err)
-{
-	struct sock_fprog program = { filter->length, (struct sock_filter *)filter->code };
-	if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) < 0)
-		return fail_errno(err, "load the seccomp filter (needs CONFIG_SECCOMP_FILTER)");
 	return 0;
 }

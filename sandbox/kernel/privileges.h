@@ -5,11 +5,16 @@
 
 #include "lib/error.h"
 
-/* Takes `uid` as user and only group, stops being dumpable, and dies with the parent from now on.
- * Capabilities stay, until privileges_drop. */
-[[nodiscard]] int privileges_become(uid_t uid, struct error *err);
-/* Empties every capability set, the bounding set too, and sets no_new_privs. */
-[[nodiscard]] int privileges_drop(struct error *err);
-/* The same, but it keeps across exec what it takes to enter a box and become its user. Call it only
- * inside the pool's user namespace, beyond which those capabilities mean nothing. */
+/* Lets a program that this process executes keep what it takes to enter a box and become its user.
+ * Call it only inside the pool's user namespace, beyond which those capabilities mean nothing. */
 [[nodiscard]] int privileges_keep_for_template(struct error *err);
+/* Leaves every group, empties the bounding set, and sets no_new_privs. The capabilities that the
+ * process has stay, also when its user changes. */
+[[nodiscard]] int privileges_forbid_gains(struct error *err);
+/* Takes `uid` as user and group, stops being dumpable, and dies with the parent from now on. */
+[[nodiscard]] int privileges_become(uid_t uid, struct error *err);
+/* Empties the other capability sets. */
+[[nodiscard]] int privileges_drop(struct error *err);
+
+/* The last three of those, in their order. */
+[[nodiscard]] int privileges_give_up(uid_t uid, struct error *err);

@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/wait.h>
 
 #include "lib/files.h"
 #include "lib/scope.h"
 #include "sandbox/kernel/linux.h"
-#include "sandbox/launcher/spawn.h"
 
 #define REMOVE_AGAIN_US (5 * US_PER_MS)
 #define TEMPLATE_MEMORY_BYTES GIB
@@ -26,19 +26,12 @@ int box_listen(const struct box *box, int operation, int fd, enum box_source sou
 	return epoll_ctl(box->site->events, operation, fd, &event);
 }
 
-/* Closing is not enough: a child that has just been cloned may still hold a copy. */
+/* Closing is not enough: a worker that has just been forked may still hold a copy. */
 static void forget(const struct box *box, int *fd)
 {
 	if (*fd >= 0)
 		epoll_ctl(box->site->events, EPOLL_CTL_DEL, *fd, NULL);
 	close_fd(fd);
-}
-
-int box_set_oom_score(const struct box *box, int score, struct error *err)
-{
-	char path[48];
-	snprintf(path, sizeof path, "/proc/%d/oom_score_adj", box->pid);
-	return file_write_value(AT_FDCWD, path, err, "%d", score);
 }
 
 static int start_init(struct box *box, struct network network, struct error *err)
@@ -48,23 +41,22 @@ static int start_init(struct box *box, struct network network, struct error *err
 	if (message_pair(&box->socket, &init_socket) < 0 ||
 	    box_listen(box, EPOLL_CTL_ADD, box->socket, SOURCE_INIT, EPOLLIN) < 0)
 		return fail_errno(err, "create a socket");
-	struct init_plan plan = { .socket = init_socket,
-				  .uid = pool->first_uid + (uid_t)box->index,
+	struct init_plan plan = { .uid = pool->first_uid + (uid_t)box->index,
 				  .mount = box->lease.mount,
-				  .cgroup = &box->cgroup,
-				  .filter = &box->site->filter,
 				  .template_profile = box->kind.is_template ? box->kind.profile : 0,
-				  .devices = box->parts.devices,
-				  .network = network };
+				  .has_network = network.fd >= 0,
+				  .network = network.as_new };
+	memcpy(plan.devices, box->parts.devices, sizeof plan.devices);
+	struct message_fds given = { { init_socket, network.fd }, plan.has_network ? 2 : 1 };
 	if (box->kind.is_template &&
 	    cgroup_limit_memory(&box->cgroup, TEMPLATE_MEMORY_BYTES, err) < 0)
 		return -1;
-	box->process = spawn_init(pool, &plan, &box->pid, err);
+	box->process = spawn_init(box->site->spawner, plan, given, &box->cgroup, &box->pid, err);
 	if (box->process < 0)
 		return -1;
 	if (box_listen(box, EPOLL_CTL_ADD, box->process, SOURCE_EXIT, EPOLLIN) < 0)
 		return fail_errno(err, "watch init");
-	return box_set_oom_score(box, OOM_SCORE_BOX, err);
+	return 0;
 }
 
 void box_reap(struct box *box)

@@ -10,6 +10,7 @@
 #include "sandbox/launcher/parts.h"
 #include "sandbox/launcher/placement.h"
 #include "sandbox/launcher/pool.h"
+#include "sandbox/launcher/spawn.h"
 #include "sandbox/launcher/watch.h"
 
 #define BOX_NEVER INT64_MAX
@@ -34,6 +35,7 @@ struct box_site {
 	struct pool pool;
 	struct mounts *mounts;
 	struct filter filter;
+	struct spawner *spawner;
 	int events; /* an epoll descriptor; see BOX_EVENT */
 };
 
@@ -98,12 +100,6 @@ void box_enter(struct box *box, enum box_state state, int64_t patience_us);
 /* epoll_ctl, for one of its descriptors. */
 int box_listen(const struct box *box, int operation, int fd, enum box_source source,
 	       uint32_t events);
-/* If the host runs out of memory, a box is to go first. If the pool does, it is a head start, or a
- * session, which has then outgrown what was set aside for it. */
-#define OOM_SCORE_BOX 500
-#define OOM_SCORE_FIRST 1000
-/* A program inherits it, and cannot go below what a process with CAP_SYS_RESOURCE has set. */
-[[nodiscard]] int box_set_oom_score(const struct box *box, int score, struct error *err);
 void box_thaw(struct box *box);
 void box_kill(struct box *box);
 /* For a box whose init has exited. */

@@ -103,8 +103,8 @@ static int start_job(struct box *box, struct error *err)
 					.stack_bytes = limits->stack_bytes,
 					.file_bytes = limits->file_bytes,
 					.pipes = (int)limits->pipes };
-	if ((limits->is_session && box_set_oom_score(box, OOM_SCORE_FIRST, err) < 0) ||
-	    (box_has_head_start(box) && box_set_oom_score(box, OOM_SCORE_BOX, err) < 0) ||
+	if ((limits->is_session && spawn_set_oom_score(box->pid, OOM_SCORE_FIRST, err) < 0) ||
+	    (box_has_head_start(box) && spawn_set_oom_score(box->pid, OOM_SCORE_BOX, err) < 0) ||
 	    set_limits(box, err) < 0 || send_command(box, &command, &passed, err) < 0)
 		return -1;
 	close_fd(&box->disk_control);
@@ -196,7 +196,8 @@ static int on_head_start(struct box *box, struct error *err)
 		return fail(err, "the limits are too tight for a head start");
 	if (!box->kind.head_start.is_charged)
 		box->spent.cpu_us = 0;
-	return box_set_oom_score(box, OOM_SCORE_FIRST, err) < 0 ? -1 : on_ready(box, false, err);
+	return spawn_set_oom_score(box->pid, OOM_SCORE_FIRST, err) < 0 ? -1
+								       : on_ready(box, false, err);
 }
 
 static int on_built(struct box *box, const struct init_event *event, struct message_fds *fds,

@@ -53,6 +53,7 @@ int launcher_open(struct launcher *launcher, const struct settings *settings, bo
 		  struct error *err)
 {
 	*launcher = (struct launcher){ .table.site = { .settings = settings, .events = -1 },
+				       .spawner = { .program = -1, .socket = -1 },
 				       .control = -1,
 				       .signals = -1,
 				       .mount_changes = -1 };
@@ -69,13 +70,17 @@ int launcher_open(struct launcher *launcher, const struct settings *settings, bo
 							    .boxes = launcher->table.boxes,
 							    .count = &launcher->table.count };
 	struct filter own_filter;
-	if (pool_join(&site->pool, settings, alone, err) < 0 || open_events(launcher, err) < 0 ||
-	    filter_compile(FILTER_BOX, &site->filter, err) < 0 ||
+	site->spawner = &launcher->spawner;
+	if (pool_join(&site->pool, settings, alone, err) < 0 ||
+	    spawner_open(site->spawner, &site->pool, &site->filter, err) < 0 ||
+	    open_events(launcher, err) < 0 || filter_compile(FILTER_BOX, &site->filter, err) < 0 ||
 	    filter_compile(FILTER_LAUNCHER, &own_filter, err) < 0)
 		return -1;
 	launcher->table.parts.pool = &site->pool;
 	site->mounts = mounts_open(settings->max_mounts, err);
-	return site->mounts ? filter_load(&own_filter, err) : -1;
+	if (!site->mounts || filter_load(&own_filter, err) < 0)
+		return -1;
+	return spawner_start(site->spawner, err);
 }
 
 int launcher_attach(struct launcher *launcher, int control, struct error *err)
@@ -206,6 +211,7 @@ void launcher_close(struct launcher *launcher)
 		int timeout_ms = run_timers(launcher);
 		take_event(launcher, launcher->table.count ? timeout_ms : 0);
 	}
+	spawner_close(&launcher->spawner);
 	parts_drop(&launcher->table.parts, INT64_MAX);
 	mounts_close(launcher->table.site.mounts);
 	pool_leave(&launcher->table.site.pool);

@@ -7,6 +7,7 @@
 
 struct launcher {
 	struct box_table table;
+	struct spawner spawner;
 	int control, signals, mount_changes;
 	int64_t sweep_due_us, tidy_due_us;
 };

@@ -73,8 +73,8 @@ static _Noreturn void run_worker(const struct launcher *launcher,
 	enum filter_role role = *launcher->table.site.settings->pip_proxy ? FILTER_WORKER_WITH_PROXY
 									  : FILTER_WORKER;
 	if (filter_compile(role, &filter, &err) < 0 ||
-	    privileges_become(launcher->table.site.pool.worker_uid, &err) < 0 ||
-	    privileges_drop(&err) < 0 || filter_load(&filter, &err) < 0) {
+	    privileges_give_up(launcher->table.site.pool.worker_uid, &err) < 0 ||
+	    filter_load(&filter, &err) < 0) {
 		log_message("error", "worker", err.text);
 		_exit(EXIT_FAILURE);
 	}

@@ -1,52 +1,124 @@
 #include "sandbox/launcher/spawn.h"
 
-#include <errno.h>
-#include <linux/sched.h>
-#include <sched.h>
 #include <signal.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "lib/files.h"
+#include "lib/scope.h"
+#include "sandbox/box/zygote.h"
 #include "sandbox/kernel/linux.h"
 
-/* A namespace belongs to the user namespace of whoever creates it, and a launcher must stay outside
- * the pool's. So a go-between enters it and clones init as its own sibling. */
-static _Noreturn void go_between(const struct pool *pool, const struct init_plan *plan,
-				 volatile long *outcome)
+int spawner_open(struct spawner *spawner, const struct pool *pool, const struct filter *filter,
+		 struct error *err)
 {
-	struct clone_args arguments = { .flags = CLONE_PARENT |
-						 (plan->template_profile ? 0 : CLONE_NEWPID) };
-	if (plan->cgroup->unified >= 0) {
-		arguments.flags |= CLONE_INTO_CGROUP;
-		arguments.cgroup = (unsigned)plan->cgroup->dirs[plan->cgroup->unified];
-	}
-	long init = setns(pool->base_mounts, CLONE_NEWNS) < 0 ||
-				    setns(pool->user_namespace, CLONE_NEWUSER) < 0
-			    ? -1
-			    : syscall(SYS_clone3, &arguments, sizeof arguments);
-	if (init == 0)
-		init_main(plan);
-	*outcome = init < 0 ? -errno : init;
-	_exit(0);
+	*spawner = (struct spawner){ pool, filter, .program = -1, .socket = -1 };
+	char path[PATH_MAX + sizeof ZYGOTE_PROGRAM] = "";
+	if (readlink("/proc/self/exe", path, PATH_MAX) < 0)
+		return fail_errno(err, "find the program's own folder");
+	memcpy(strrchr(path, '/') + 1, ZYGOTE_PROGRAM, sizeof ZYGOTE_PROGRAM);
+	spawner->program = open(path, O_PATH | O_CLOEXEC);
+	return spawner->program < 0 ? fail_errno(err, "open %.200s", path) : 0;
 }
 
-int spawn_init(const struct pool *pool, const struct init_plan *plan, pid_t *pid, struct error *err)
+static void stop_zygote(struct spawner *spawner)
 {
-	volatile long outcome = -ECHILD;
-	/* The go-between borrows our memory, which saves copying it twice for every box. */
-	/* NOLINTNEXTLINE(*.vfork,bugprone-unsafe-functions,cert-msc*) */
-	pid_t helper = vfork();
-	if (helper == 0)
-		go_between(pool, plan, &outcome); /* NOLINT(clang-analyzer-unix.Vfork) */
-	if (helper < 0)
-		return fail_errno(err, "start init");
-	waitpid(helper, NULL, 0);
-	if (outcome < 0) {
-		errno = (int)-outcome;
-		return fail_errno(err, "start init");
+	close_fd(&spawner->socket);
+	if (spawner->zygote) {
+		kill(spawner->zygote, SIGKILL);
+		waitpid(spawner->zygote, NULL, 0);
 	}
-	*pid = (pid_t)outcome;
+	spawner->zygote = 0;
+}
+
+void spawner_close(struct spawner *spawner)
+{
+	stop_zygote(spawner);
+	close_fd(&spawner->program);
+}
+
+int spawn_set_oom_score(pid_t process, int score, struct error *err)
+{
+	char path[48];
+	snprintf(path, sizeof path, "/proc/%d/oom_score_adj", process);
+	return file_write_value(AT_FDCWD, path, err, "%d", score);
+}
+
+static int execute_zygote(struct spawner *spawner, struct error *err)
+{
+	auto_close int theirs = -1;
+	pid_t pid = message_pair(&spawner->socket, &theirs) < 0 ? -1 : fork();
+	if (pid < 0)
+		return fail_errno(err, "start " ZYGOTE_PROGRAM);
+	if (pid == 0) {
+		struct zygote_reply reply;
+		if (dup2(theirs, STDIN_FILENO) >= 0)
+			fexecve(spawner->program, (char *[]){ ZYGOTE_PROGRAM, NULL }, environ);
+		reply.init = fail_errno(&reply.error, "execute " ZYGOTE_PROGRAM);
+		/* It stays until it is killed, so that the launcher gets as far as this reply. */
+		if (message_send(theirs, &reply, sizeof reply, NULL, 0) == 0)
+			pause();
+		_exit(EXIT_FAILURE);
+	}
+	spawner->zygote = pid;
+	return spawn_set_oom_score(pid, OOM_SCORE_BOX, err);
+}
+
+/* The zygote waits for nothing but a CPU, so neither does this. */
+static pid_t ask(struct spawner *spawner, const void *message, size_t size,
+		 const struct message_fds *fds, struct error *err)
+{
+	struct zygote_reply reply;
+	if (message_send(spawner->socket, message, size, fds, 0) < 0 ||
+	    message_receive(spawner->socket, &reply, sizeof reply, NULL, 0) < 0) {
+		error_set_errno(err, ZYGOTE_PROGRAM " does not answer");
+		err->kind = ERROR_BUSY;
+		stop_zygote(spawner);
+		return -1;
+	}
+	if (reply.init < 0)
+		*err = reply.error;
+	return reply.init;
+}
+
+int spawner_start(struct spawner *spawner, struct error *err)
+{
+	struct message_fds namespaces = {
+		{ spawner->pool->base_mounts, spawner->pool->user_namespace }, 2
+	};
+	if (spawner->zygote ||
+	    (execute_zygote(spawner, err) == 0 &&
+	     ask(spawner, spawner->filter, sizeof *spawner->filter, &namespaces, err) == 0))
+		return 0;
+	stop_zygote(spawner);
+	err->kind = ERROR_SYSTEM;
+	return -1;
+}
+
+static pid_t fork_into(struct spawner *spawner, struct init_plan plan, struct message_fds given,
+		       const struct cgroup *cgroup, struct error *err)
+{
+	__attribute__((cleanup(message_fds_close))) struct message_fds opened = { .count = 0 };
+	for (int i = 0; i < cgroup->count; i++) {
+		if (i == cgroup->unified)
+			continue;
+		int procs_file = cgroup_open_procs(cgroup, i);
+		if (procs_file < 0)
+			return fail_errno(err, "open the box's cgroup");
+		given.fd[given.count++] = opened.fd[opened.count++] = procs_file;
+	}
+	plan.has_v2_cgroup = cgroup->unified >= 0;
+	if (plan.has_v2_cgroup)
+		given.fd[given.count++] = cgroup->dirs[cgroup->unified];
+	return ask(spawner, &plan, sizeof plan, &given, err);
+}
+
+int spawn_init(struct spawner *spawner, struct init_plan plan, struct message_fds given,
+	       const struct cgroup *cgroup, pid_t *pid, struct error *err)
+{
+	if (spawner_start(spawner, err) < 0 ||
+	    (*pid = fork_into(spawner, plan, given, cgroup, err)) < 0)
+		return -1;
 	int process = pidfd_open(*pid, 0);
 	if (process < 0) {
 		error_set_errno(err, "watch init");

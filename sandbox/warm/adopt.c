@@ -8,7 +8,6 @@
 #include "lib/message.h"
 #include "lib/scope.h"
 #include "lib/units.h"
-#include "sandbox/kernel/privileges.h"
 #include "sandbox/kernel/shared_file.h"
 
 #define TEMPLATE_SOCKET 3
@@ -23,8 +22,6 @@ int warm_become_template(int socket, int profile, struct error *err)
 	    dup2(ends[1], 2) < 0 || dup2(kept, TEMPLATE_SOCKET) < 0)
 		return fail_errno(err, "prepare the template's descriptors");
 	close_range(TEMPLATE_SOCKET + 1, ~0U, 0);
-	if (privileges_keep_for_template(err) < 0)
-		return -1;
 	sigset_t none;
 	sigemptyset(&none);
 	for (int number = 1; number < NSIG; number++)

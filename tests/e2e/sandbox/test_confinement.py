@@ -18,9 +18,9 @@ MIB = 1 << 20
 
 @pytest.fixture(scope="module")
 def server():
-    """It is started with a group, which it must not pass on."""
+    """It is started with a group and a descriptor, which it must not pass on."""
     server = Server(WEBSERVERS[0], processes=1, total_memory_mb=600)
-    server.wrapper = ["setpriv", "--groups=4"]
+    server.wrapper = ["sh", "-c", 'exec setpriv --groups=4 "$@" 9</etc/passwd', "sh"]
     with server:
         yield server
 

@@ -51,7 +51,7 @@ def test_the_worker_has_no_privilege_and_the_launcher_one_thread(pool):
         assert host.status(launcher)["Threads"] == "1" and "mount-table" not in host.read(f"/proc/{worker}/maps")
 
 
-def test_a_box_inherits_no_shared_table(pool):
+def test_no_box_or_worker_inherits_the_launchers_memory(pool):
     fastcgi.call(pool, "POST", EXECUTE, program("bash", ":"))
 
     def maps_of_a_spare():
@@ -65,7 +65,11 @@ def test_a_box_inherits_no_shared_table(pool):
             "",
         )
 
-    assert "/dev/shm" not in wait_until(maps_of_a_spare, "a spare box")
+    maps = wait_until(maps_of_a_spare, "a spare box")
+    assert "/dev/shm" not in maps and "squashbox-fcgi" not in maps
+    launcher = host.launchers(pool)[0]
+    assert "mount-table" in host.read(f"/proc/{launcher}/maps")
+    assert "mount-table" not in host.read(f"/proc/{host.worker_of(launcher)}/maps")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_no_job_leaves_anything_behind(start_server):
     samples = []
     wait_until(lambda: not has_networks(), "the resting network namespaces to go")
     wait_until(lambda: samples.append(holdings()) or samples[-10:] == [samples[-1]] * 10, "the pool to be idle")
-    assert cgroups and samples[-1][1:3] == ([1, 1], [])
+    assert cgroups and samples[-1][1:3] == ([2, 2], [])  # Each launcher has its worker and its zygote.
     sources = [
         "sleep 99 & sleep 99 &",
         "while :; do :; done",
@@ -108,6 +108,23 @@ def test_killing_one_member_fails_only_its_requests(start_server, webserver, vic
         return len(host.box_cgroups(cgroups[:1])) == sum(len(host.inits(pid)) for pid in host.launchers(server))
 
     wait_until(only_live_boxes_have_cgroups, "the dead boxes' cgroups to be swept")
+
+
+def test_killing_a_zygote_fails_no_job(start_server):
+    server = start(start_server, spare_boxes=0)
+    with ThreadPoolExecutor() as pool:
+        box = start_sleeper(server, pool, "a")
+        for _ in range(2):
+            doomed = host.zygote_of(box.launcher)
+            os.kill(doomed, signal.SIGKILL)
+            wait_until(
+                lambda doomed=doomed: (
+                    assert_full_capacity(server) or host.zygote_of(box.launcher) not in (doomed, None)
+                ),
+                "another zygote",
+            )
+        os.kill(box.program, signal.SIGTERM)
+        assert box.reply.result().json["run"]["signal"] == "SIGTERM"
 
 
 def test_killing_the_whole_pool_leaves_only_empty_cgroups_for_the_next_start(start_server):

@@ -1,5 +1,6 @@
 """A host that lacks a layer is refused, and an instance that is told nothing is closed to others."""
 
+import shutil
 import socket
 import subprocess
 from contextlib import closing
@@ -21,6 +22,16 @@ HIDE_WAITS = "[ ! -d /proc/pressure ] || mount -t tmpfs none /proc/pressure; mou
 WITHOUT_WAITS = ["unshare", "--mount", "sh", "-ec", HIDE_WAITS + '; exec "$@"', "sh"]
 
 
+def refusal_of(*command):
+    with closing(Server()) as server, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(server.home / "pool.sock"))
+        listener.listen()
+        command = ["timeout", "10", *command]
+        done = subprocess.run(command, stdin=listener, env=server.env, capture_output=True, text=True)
+    assert done.returncode == 1, done.stderr
+    return done.stderr
+
+
 @pytest.mark.parametrize(
     ("wrapper", "fix"),
     [
@@ -33,12 +44,14 @@ WITHOUT_WAITS = ["unshare", "--mount", "sh", "-ec", HIDE_WAITS + '; exec "$@"', 
     ids=["cgroups", "namespaces", "devices", "kernel", "waits"],
 )
 def test_a_missing_layer_stops_the_start(wrapper, fix):
-    with closing(Server()) as server, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(server.home / "pool.sock"))
-        listener.listen()
-        command = ["timeout", "10", *wrapper, BUILD / "squashbox-fcgi"]
-        done = subprocess.run(command, stdin=listener, env=server.env, capture_output=True, text=True)
-    assert done.returncode == 1 and fix in done.stderr
+    assert fix in refusal_of(*wrapper, BUILD / "squashbox-fcgi")
+
+
+def test_a_missing_or_damaged_init_program_stops_the_start(tmp_path):
+    member = shutil.copy(BUILD / "squashbox-fcgi", tmp_path)
+    assert f"open {tmp_path}/squashbox-init: No such file" in refusal_of(member)
+    (tmp_path / "squashbox-init").touch(0o755)
+    assert "execute squashbox-init: Exec format error" in refusal_of(member)
 
 
 def test_no_two_instances_share_a_secret_or_a_key():

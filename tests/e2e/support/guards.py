@@ -80,6 +80,7 @@ LATER_KEY = "test_problem_cli.py::test_a_later_key_of_the_same_name_gets_nothing
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
+ZYGOTE, PRIVILEGES = "sandbox/box/zygote.c", "sandbox/kernel/privileges.c"
 CGROUP, FILTER, NETWORK = (f"sandbox/kernel/{name}.c" for name in ("cgroup", "filter", "network"))
 COMMAND, FILE_SET, START, RUN = (f"engine/stage/{name}.c" for name in ("command", "file_set", "start", "running"))
 HEAD_START = "engine/stage/head_start.c"
@@ -107,7 +108,7 @@ CALLBACK_HOSTS = "test_callback_hosts.c"
 
 GUARDS = {
     "A box has new namespaces, and our init is its first process": [
-        guard("pid namespace", NEW, "sandbox/launcher/spawn.c", "? 0 : CLONE_NEWPID", "? 0 : 0", vital=True),
+        guard("pid namespace", NEW, ZYGOTE, "? 0 : CLONE_NEWPID", "? 0 : 0", vital=True),
         guard("mount namespace", NEW, INIT, "CLONE_NEWNS |", "", vital=True),
         guard("network namespace", inside("the_hosts_loopback_is_out_of_reach"),
               NETWORK, "unshare(CLONE_NEWNET)", "0", NETWORK, "set_up_loopback(err)", "0"),
@@ -145,16 +146,19 @@ GUARDS = {
     "The program has a uid of its own and nothing else": [
         guard("own uid", UNSHARED, BOX, ".uid = pool->first_uid + (uid_t)box->index,", ".uid = pool->first_uid,"),
         guard("no groups", outside("the_servers_groups_are_not_passed_on"),
-              "sandbox/kernel/privileges.c", "setgroups(0, NULL) < 0 ||", ""),
-        guard("no capabilities", NO_PRIVILEGE, INIT, "privileges_drop(err)", "prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)"),
-        guard("no_new_privs", NO_PRIVILEGE, INIT, "privileges_drop(err) < 0",
-              "({ for (int i = 0; i < 64; i++) prctl(PR_CAPBSET_DROP, i); 0; })"),
+              PRIVILEGES, "setgroups(0, NULL) < 0 ||", ""),
+        guard("no capabilities", NO_PRIVILEGE, INIT, "privileges_drop(err)", "0"),
+        guard("no bounding set", NO_PRIVILEGE, PRIVILEGES, "cap_drop_bound(value)", "0"),
+        guard("no_new_privs", NO_PRIVILEGE, ZYGOTE, "return privileges_forbid_gains(err);",
+              "for (int i = 0; i < 64; i++) prctl(PR_CAPBSET_DROP, i); return 0;",
+              INIT, "privileges_drop(err) < 0 || filter_load(filter, err) < 0",
+              "filter_load(filter, err) < 0 || privileges_drop(err) < 0"),
         guard("constructed environment", inside("the_environment_is_constructed"),
               PAYLOAD, "arguments, variables);", "arguments, environ);"),
         guard("UTF-8 locale", inside("the_locale_is_utf8"), COMMAND, '"LANG=C.UTF-8",', ""),
         guard("three descriptors", FEW, ROOTFS, "O_DIRECTORY | O_CLOEXEC", "O_DIRECTORY"),
         guard("init keeps no descriptor", outside("init_holds_nothing_of_the_launchers"),
-              INIT, "close_other_fds(keep, COUNT_OF(keep));", ""),
+              ZYGOTE, "close_range(STDERR_FILENO + 1, ~0U, 0);", ""),
         guard("the user's name", NAMES, ROOTFS, '"top/etc/passwd"', '"passwd"'),
         guard("localhost", NAMES, NETWORK, "|| ioctl(fd, SIOCSIFADDR, &alias) < 0", ""),
     ],
@@ -188,9 +192,9 @@ GUARDS = {
               POOL, "|| cgroup_limit_memory(&pool->boxes, pool->memory_bytes, err) < 0", ""),
         guard("the parent's tasks", PARENT, POOL, "return cgroup_limit_tasks(", "return 0 && cgroup_limit_tasks("),
         guard("no address-space rlimit", inside("address_space_and_file_size_have_no_rlimit"),
-              INIT, "{ RLIMIT_NICE, 0 },", "{ RLIMIT_AS, 64 * GIB },"),
+              "sandbox/box/rlimits.c", "{ RLIMIT_NICE, 0 },", "{ RLIMIT_AS, 64 * GIB },"),
         guard("the stack limit", execute("the_stack_follows_the_memory_limit"),
-              INIT, "set_limit(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err)", "0"),
+              INIT, "rlimits_set(0, RLIMIT_STACK, (rlim_t)command->stack_bytes, false, err)", "0"),
         guard("the limit on a file", "test_judge0_limits.py::test_a_file_may_reach_its_limit_and_no_more",
               INIT, "if (command->file_bytes &&", "if (0 &&"),
         guard("runtimes see one CPU", "test_isolation.py::test_a_runtime_is_told_that_it_has_one_cpu",
@@ -214,7 +218,7 @@ GUARDS = {
               PAYLOAD, "O_RDONLY | O_NOFOLLOW", "O_RDONLY"),
         guard("the archive is bounded", FETCH, PAYLOAD, "packing->dropped = true; return 0;", "status.st_size = 1;"),
         guard("init is not dumpable", outside("init_cannot_be_dumped"),
-              "sandbox/kernel/privileges.c", "PR_SET_DUMPABLE, 0", "PR_SET_DUMPABLE, 1"),
+              PRIVILEGES, "PR_SET_DUMPABLE, 0", "PR_SET_DUMPABLE, 1"),
         guard("names from a box are checked", BOUNDARY, "lib/archive.c", "|| !archive_path_is_plain(entry->name)", ""),
         guard("a box sends files alone", BOUNDARY, FILE_SET, "if (entry.kind > ARCHIVE_EXECUTABLE)", "if (0)"),
         guard("a box's archive is sealed", BOUNDARY, FILE_SET, "!archive_is_sealed(archive)", "0"),
@@ -254,7 +258,7 @@ GUARDS = {
         guard("private folders", UNSHARED, ROOTFS, 'POOL_DISK_DIR "/tmp"', '"/dev/shm/common"',
               "sandbox/kernel/namespaces.c", "mkdir(POOL_DISK_DIR, 0755)",
               'mkdir("/dev/shm/common", 0777) + mkdir(POOL_DISK_DIR, 0755)'),
-        guard("no shared table", "test_pool.py::test_a_box_inherits_no_shared_table",
+        guard("no shared table", "test_pool.py::test_no_box_or_worker_inherits_the_launchers_memory",
               "lib/shared.c", "madvise(table, size, MADV_DONTFORK) < 0 ||", ""),
         guard("keys share no build", "test_compile_cache.py::test_what_is_part_of_a_build",
               "engine/compile/cache.c", "strlen(caller->key) + 1", "0"),
@@ -396,8 +400,8 @@ GUARDS = {
               DELIVERY, "delivery->reply_bytes > MOST_REPLY_BYTES", "false"),
         guard("a key's share of the sender", callback("a_key_with_many_slow_receivers_holds_up_no_other_key"),
               "cli/callbacks/schedule.c", "4 * own < most - used", "used < most"),
-        guard("the sender's uid", SENDER, PARENT_OF_SENDER, "privileges_become(parent->folder.st_uid, err) < 0 ||", ""),
-        guard("the sender's capabilities", SENDER, PARENT_OF_SENDER, "|| privileges_drop(err) < 0", ""),
+        guard("the sender's uid", SENDER, PRIVILEGES, "|| privileges_become(uid, err) < 0", ""),
+        guard("the sender's capabilities", SENDER, PRIVILEGES, "return privileges_drop(err);", "return 0;"),
         guard("the sender's environment", SENDER, PARENT_OF_SENDER, "wipe_environment();", ""),
         guard("no sender as root", callback("it_waits_while_the_stores_folder_is_roots"),
               PARENT_OF_SENDER, "parent->folder.st_uid != 0", "true"),

@@ -63,8 +63,13 @@ def worker_of(launcher):
     return next(iter(named("squashbox-work", children(launcher))), None)
 
 
+def zygote_of(launcher):
+    """Children are listed from the oldest, and an init has this name too for its first moment."""
+    return next(iter(named("squashbox-fork", children(launcher))), None)
+
+
 def inits(launcher):
-    return [pid for pid in children(launcher) if pid != worker_of(launcher)]
+    return [pid for pid in children(launcher) if pid not in (worker_of(launcher), zygote_of(launcher))]
 
 
 def programs(launcher):

@@ -23,7 +23,7 @@ def test_a_private_tree_is_served_under_a_prefix_and_follows_an_upgrade(webserve
         shutil.copytree(ROOT / name, share / name)
     shutil.copytree(BUILD / "page-libraries", share / "page-libraries")
     (tmp_path / "bin").mkdir()
-    for name in ("squashbox", "squashbox-fcgi"):
+    for name in ("squashbox", "squashbox-fcgi", "squashbox-init"):
         shutil.copy(BUILD / name, tmp_path / "bin")
     (share / "web/index.html").write_text("the old page")
     (share / "web/old.js").write_text("// old")
