@@ -10,6 +10,8 @@ libsquashbox_a_SOURCES += \
 	sandbox/box/head_start.h \
 	sandbox/box/init.c \
 	sandbox/box/init.h \
+	sandbox/box/overlay.c \
+	sandbox/box/overlay.h \
 	sandbox/box/payload.c \
 	sandbox/box/payload.h \
 	sandbox/box/rlimits.c \

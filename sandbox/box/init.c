@@ -15,6 +15,7 @@
 #include "lib/units.h"
 #include "sandbox/box/affinity.h"
 #include "sandbox/box/head_start.h"
+#include "sandbox/box/overlay.h"
 #include "sandbox/box/payload.h"
 #include "sandbox/box/rlimits.h"
 #include "sandbox/box/rootfs.h"
@@ -31,6 +32,7 @@ struct init {
 	bool has_head_start; /* otherwise such a program came from a template */
 	pid_t program;
 	struct network network;
+	int overlay; /* see overlay.h */
 	struct payload payload;
 };
 
@@ -80,22 +82,37 @@ static int join_cgroups(struct message_fds *procs_files, bool is_template, struc
 
 static int send_ready(struct init *init, int disk_control, struct error *err)
 {
-	auto_close int network = take_fd(&init->network.fd);
+	auto_close int network = take_fd(&init->network.fd), overlay = take_fd(&init->overlay);
 	struct init_event ready = { .type = INIT_READY, .network = init->network.as_new };
-	return send_event(init, &ready, (struct message_fds){ { disk_control, network }, 2 }, err);
+	return send_event(init, &ready,
+			  (struct message_fds){ { disk_control, network, overlay }, 3 }, err);
+}
+
+/* A file stays open beyond its box only if it was left inside a socket. So an overlay has no open
+ * file if the network of its last job has no socket. */
+static int enter_namespaces(struct init *init, const struct init_plan *plan, int *disk_control,
+			    struct error *err)
+{
+	int is_same_network = network_enter(&init->network, err);
+	if (is_same_network < 0)
+		return -1;
+	if (!is_same_network || !plan->overlay_fits)
+		close_fd(&init->overlay);
+	if (unshare(CLONE_NEWIPC | CLONE_NEWUTS) < 0 || sethostname("box", 3) < 0)
+		return fail_errno(err, "create namespaces");
+	auto_close int proc = -1;
+	if (privileges_become(plan->uid, err) < 0 ||
+	    (!plan->template_profile && (proc = rootfs_make_proc(err)) < 0) ||
+	    overlay_enter(&init->overlay, plan->mount, plan->devices, err) < 0)
+		return -1;
+	return rootfs_furnish(proc, &init->disk, disk_control, err);
 }
 
 static int build(struct init *init, const struct init_plan *plan, struct message_fds *procs_files,
 		 const struct filter *filter, struct error *err)
 {
 	auto_close int disk_control = -1;
-	if (detach(init, plan, err) < 0 || network_enter(&init->network, err) < 0)
-		return -1;
-	if (unshare(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS) < 0 || sethostname("box", 3) < 0)
-		return fail_errno(err, "create namespaces");
-	if (privileges_become(plan->uid, err) < 0 ||
-	    rootfs_enter(plan->mount, plan->devices, !plan->template_profile, &init->disk,
-			 &disk_control, err) < 0)
+	if (detach(init, plan, err) < 0 || enter_namespaces(init, plan, &disk_control, err) < 0)
 		return -1;
 	init->null = open("/dev/null", O_RDWR | O_CLOEXEC);
 	if (join_cgroups(procs_files, plan->template_profile, err) < 0 ||
@@ -295,6 +312,7 @@ void init_main(const struct init_plan *plan, const struct message_fds *given,
 	const int *next = given->fd;
 	struct init init = { .socket = *next++ };
 	init.network = (struct network){ plan->has_network ? *next++ : -1, plan->network };
+	init.overlay = plan->has_overlay ? *next++ : -1;
 	struct message_fds fds = { .count = 0 };
 	while (next < given->fd + given->count)
 		fds.fd[fds.count++] = *next++;

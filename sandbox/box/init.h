@@ -2,7 +2,8 @@
  *
  *   init                            launcher
  *   builds the box, confines itself
- *   READY, disk and network   ->
+ *   READY, with its disk,     ->
+ *   network and overlay
  *                             <-    ADOPT and a socket, if a template is to fork into the box
  *                                   or HEAD_START and an archive, to start a runtime ahead
  *   ADOPTED                   ->
@@ -26,14 +27,15 @@
 #include "sandbox/kernel/filter.h"
 #include "sandbox/kernel/network.h"
 
-/* It comes with descriptors: init's socket, an earlier box's network if there is one, the `tasks`
- * file of each v1 cgroup, and the v2 cgroup if there is one. */
+/* It comes with descriptors: init's socket, an earlier box's network and overlay if there are any,
+ * the `tasks` file of each v1 cgroup, and the v2 cgroup if there is one. */
 struct init_plan {
 	uid_t uid;
 	struct mount_ref mount;
 	int template_profile; /* if not 0, init builds the box and then becomes that template */
 	char devices[DEVICES_PATH_SIZE]; /* the folder that becomes /dev */
-	bool has_network, has_v2_cgroup;
+	bool has_network, has_overlay, has_v2_cgroup;
+	bool overlay_fits; /* or else init is to free it, which may take a while */
 	struct network_state network;
 };
 

@@ -15,14 +15,16 @@
 #define LAUNCHER_SOCKET 0
 
 /* A namespace belongs to the user namespace of whoever creates it, so the zygote enters the
- * pool's, which a launcher must stay outside. */
+ * pool's, which a launcher must stay outside. Init may make its /proc only in a mount namespace
+ * that the pool's owns. */
 static int enter_pool(struct filter *filter, struct error *err)
 {
 	__attribute__((cleanup(message_fds_close))) struct message_fds fds = { .count = 0 };
 	if (message_receive(LAUNCHER_SOCKET, filter, sizeof *filter, &fds, 0) < 0)
 		return fail(err,
 			    ZYGOTE_PROGRAM " is started only by the launcher of its own version");
-	if (setns(fds.fd[0], CLONE_NEWNS) < 0 || setns(fds.fd[1], CLONE_NEWUSER) < 0)
+	if (setns(fds.fd[0], CLONE_NEWNS) < 0 || setns(fds.fd[1], CLONE_NEWUSER) < 0 ||
+	    unshare(CLONE_NEWNS) < 0)
 		return fail_errno(err, "enter the pool's namespaces");
 	return 0;
 }

@@ -87,12 +87,18 @@ static int refuse_terminal_tricks(scmp_filter_ctx context)
 	       RULE(context, REFUSE, ioctl, INT_IS(1, TIOCSTI));
 }
 
+/* Older kernels let anyone store this hint in an inode, where the next box would find it. */
+static int refuse_marks(scmp_filter_ctx context)
+{
+	return RULE(context, REFUSE, fcntl, INT_IS(1, F_SET_RW_HINT));
+}
+
 static int box_rules(scmp_filter_ctx context)
 {
 	/* The program shares init's uid, and could make it fail by lowering its limits. It must
 	 * also keep the core limit of 1, which alone stops a crash from reaching the host's dump
 	 * handler; that call pretends to work, as programs set it to 0 for the same purpose. */
-	return refuse_building(context) | refuse_terminal_tricks(context) |
+	return refuse_building(context) | refuse_terminal_tricks(context) | refuse_marks(context) |
 	       RULE(context, REFUSE, prlimit64, INT_IS(0, 1)) |
 	       RULE(context, SCMP_ACT_ERRNO(0), setrlimit, INT_IS(0, RLIMIT_CORE)) |
 	       RULE(context, SCMP_ACT_ERRNO(0), prlimit64, INT_IS(1, RLIMIT_CORE),

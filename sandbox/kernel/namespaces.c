@@ -15,6 +15,8 @@
 #include "sandbox/kernel/linux.h"
 #include "sandbox/kernel/proc_files.h"
 
+#define BASE_DIR "/dev/shm/base" /* where the root of the base namespace is first mounted */
+
 /* Runs in a child. The kernel charges some of a namespace's use to its owner, so the owner is a
  * uid that nothing else has: were it root, boxes could use up root's inotify instances. */
 static int enter_user_namespace(uid_t owner, struct error *err)
@@ -78,6 +80,18 @@ static int create_user_namespace(int64_t uid_base, struct error *err)
 	return status;
 }
 
+/* A bundle need not have these. */
+static int create_mount_points(struct error *err)
+{
+	if (make_directories(POOL_TOP_DIR "/mnt", 0755, err) < 0 ||
+	    make_directories(POOL_TOP_DIR "/etc", 0755, err) < 0)
+		return -1;
+	if (mknod(POOL_TOP_DIR "/etc/passwd", S_IFREG | 0644, 0) < 0 ||
+	    mknod(POOL_TOP_DIR "/etc/group", S_IFREG | 0644, 0) < 0)
+		return fail_errno(err, "create the boxes' mount points");
+	return 0;
+}
+
 int namespaces_create(const struct settings *settings, uid_t worker_uid, struct error *err)
 {
 	/* As a slave, the namespace follows the host's unmounts, and shows the host none of ours.
@@ -89,11 +103,10 @@ int namespaces_create(const struct settings *settings, uid_t worker_uid, struct 
 	    mount("tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NOEXEC, "mode=755") < 0 ||
 	    mount(NULL, "/dev/shm", NULL, MS_SHARED, NULL) < 0)
 		return fail_errno(err, "mount the pool's /proc and /dev/shm");
-	if (mkdir(POOL_DISK_DIR, 0755) < 0 || mkdir(POOL_WORKERS_DIR, 0700) < 0 ||
+	if (mkdir(BASE_DIR, 0755) < 0 || mkdir(POOL_WORKERS_DIR, 0700) < 0 ||
 	    chown(POOL_WORKERS_DIR, worker_uid, worker_uid) < 0)
 		return fail_errno(err, "create the pool's folders");
-	/* A bundle need not have this mount point. */
-	if (make_directories(POOL_TOP_DIR "/mnt", 0755, err) < 0)
+	if (create_mount_points(err) < 0)
 		return -1;
 	/* A pool that cannot make nodes is to fail now. */
 	if (devices_create(POOL_DEVICES_DIR, false, err) < 0 ||
@@ -119,8 +132,8 @@ static int enter_base(void)
 		return -1;
 	auto_close int pool =
 		open_tree(AT_FDCWD, "/dev/shm", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE);
-	if (pool < 0 || mount("tmpfs", POOL_DISK_DIR, "tmpfs", MS_NOEXEC, "mode=755") < 0 ||
-	    chdir(POOL_DISK_DIR) < 0 || mkdir("dev", 0755) < 0 || mkdir("dev/shm", 0755) < 0 ||
+	if (pool < 0 || mount("tmpfs", BASE_DIR, "tmpfs", MS_NOEXEC, "mode=755") < 0 ||
+	    chdir(BASE_DIR) < 0 || mkdir("dev", 0755) < 0 || mkdir("dev/shm", 0755) < 0 ||
 	    mkdir("proc", 0755) < 0 ||
 	    move_mount(pool, "", AT_FDCWD, "dev/shm", MOVE_MOUNT_F_EMPTY_PATH) < 0 ||
 	    mount("/proc", "proc", NULL, MS_BIND, NULL) < 0)

@@ -55,7 +55,7 @@ static int set_up_loopback(struct error *err)
 int network_enter(struct network *network, struct error *err)
 {
 	if (network->fd >= 0 && setns(network->fd, CLONE_NEWNET) == 0 && is_as_new(network))
-		return 0;
+		return 1;
 	close_fd(&network->fd);
 	if (unshare(CLONE_NEWNET) < 0 ||
 	    (network->fd = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC)) < 0)

@@ -14,6 +14,6 @@ struct network {
 	struct network_state as_new;
 };
 
-/* Moves the caller into `network` if that is still as new. Otherwise it moves it into a new one
- * with only loopback, and puts that in the place of `network`. */
+/* Moves the caller into `network` if that is still as new, and returns 1. Otherwise it moves it
+ * into a new one with only loopback, and puts that in the place of `network`, and returns 0. */
 [[nodiscard]] int network_enter(struct network *network, struct error *err);

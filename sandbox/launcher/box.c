@@ -34,7 +34,7 @@ static void forget(const struct box *box, int *fd)
 	close_fd(fd);
 }
 
-static int start_init(struct box *box, struct network network, struct error *err)
+static int start_init(struct box *box, const struct box_parts *parts, struct error *err)
 {
 	const struct pool *pool = &box->site->pool;
 	auto_close int init_socket = -1;
@@ -44,10 +44,19 @@ static int start_init(struct box *box, struct network network, struct error *err
 	struct init_plan plan = { .uid = pool->first_uid + (uid_t)box->index,
 				  .mount = box->lease.mount,
 				  .template_profile = box->kind.is_template ? box->kind.profile : 0,
-				  .has_network = network.fd >= 0,
-				  .network = network.as_new };
-	memcpy(plan.devices, box->parts.devices, sizeof plan.devices);
-	struct message_fds given = { { init_socket, network.fd }, plan.has_network ? 2 : 1 };
+				  .has_network = parts->network.fd >= 0,
+				  .has_overlay = parts->overlay.fd >= 0,
+				  .overlay_fits =
+					  parts->overlay.mount.serial == box->lease.mount.serial,
+				  .network = parts->network.as_new };
+	memcpy(plan.devices, parts->devices, sizeof plan.devices);
+	struct message_fds given = { { init_socket }, 1 };
+	if (plan.has_network)
+		given.fd[given.count++] = parts->network.fd;
+	if (plan.has_overlay)
+		given.fd[given.count++] = parts->overlay.fd;
+	if (!plan.has_overlay || !plan.overlay_fits)
+		box->parts.overlay = (struct kept_overlay){ .fd = -1, .mount = plan.mount };
 	if (box->kind.is_template &&
 	    cgroup_limit_memory(&box->cgroup, TEMPLATE_MEMORY_BYTES, err) < 0)
 		return -1;
@@ -91,12 +100,12 @@ struct box *box_create(const struct box_site *site, int index, struct mount_leas
 			     .own_command = -1,
 			     .next_command = -1,
 			     .request = { { -1 }, 0 } };
-	lease->fd = box->parts.network.fd = -1;
+	lease->fd = box->parts.network.fd = box->parts.overlay.fd = -1;
 	parts->cgroup.count = box->parts.cgroup.count = 0;
 	if (kind.template_socket >= 0)
 		box->kind.template_socket = fcntl(kind.template_socket, F_DUPFD_CLOEXEC, 0);
 	box_enter(box, BOX_BUILDING, BOX_INIT_PATIENCE_US);
-	if (start_init(box, parts->network, err) == 0)
+	if (start_init(box, parts, err) == 0)
 		return box;
 	error_prepend(err, "build a box");
 	box_kill(box);
@@ -117,11 +126,21 @@ void box_thaw(struct box *box)
 	box->due_us = box->watch.due_us;
 }
 
+/* It must be known what the job has used, which leaves out a head start's rehearsal. */
+static bool keeps_overlay(const struct box *box)
+{
+	return box->served && !box_has_head_start(box) && !box->parts.is_single_use &&
+	       box->parts.overlay.used_cpu_us < OVERLAY_LIFE_CPU_US;
+}
+
 void box_kill(struct box *box)
 {
 	if (box->state >= BOX_DYING)
 		return;
 	box_thaw(box);
+	/* While init still has its mounts, so that it is init that frees them. */
+	if (!keeps_overlay(box))
+		close_fd(&box->parts.overlay.fd);
 	if (box->process >= 0)
 		pidfd_send_signal(box->process, SIGKILL, NULL, 0);
 	forget(box, &box->socket);

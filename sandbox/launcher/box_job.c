@@ -45,6 +45,7 @@ static void conclude(struct box *box, const struct message_fds *files)
 {
 	box->report.type = REPORT_ENDED;
 	box->served = true;
+	box->parts.overlay.used_cpu_us += box->report.cpu_us;
 	send_report(box->request.fd[RUN_FD_CHANNEL], &box->report, files);
 	box_kill(box);
 }
@@ -205,6 +206,7 @@ static int on_built(struct box *box, const struct init_event *event, struct mess
 {
 	box->disk_control = take_fd(&fds->fd[0]);
 	box->parts.network = (struct network){ take_fd(&fds->fd[1]), event->network };
+	box->parts.overlay.fd = take_fd(&fds->fd[2]);
 	if (box_has_head_start(box))
 		return begin_head_start(box, err);
 	auto_close int socket = take_fd(&box->kind.template_socket);
@@ -300,7 +302,7 @@ static int read_event(struct box *box, struct error *err)
 		return fail_as(err,
 			       event.error.kind == ERROR_INVALID ? ERROR_INVALID : ERROR_SYSTEM,
 			       "%.*s", (int)sizeof event.error.text - 1, event.error.text);
-	if (event.type == INIT_READY && box->state == BOX_BUILDING && fds.count == 2)
+	if (event.type == INIT_READY && box->state == BOX_BUILDING && fds.count == 3)
 		return on_built(box, &event, &fds, err);
 	if (event.type == INIT_ADOPTED && box->state == BOX_ADOPTING)
 		return box_has_head_start(box) ? on_head_start(box, err)

@@ -19,7 +19,7 @@ static struct box *add_box(struct box_table *table, struct mount_lease *lease, s
 	struct box_parts parts;
 	int status = table->count == UID_BLOCK_SIZE
 			     ? fail_as(err, ERROR_BUSY, "the launcher has no free uid")
-			     : parts_take(&table->parts, lease->mount.wants_gpu, &parts, err);
+			     : parts_take(&table->parts, lease->mount, &parts, err);
 	if (status < 0) {
 		close_fd(&lease->fd);
 		return NULL;
@@ -29,6 +29,7 @@ static struct box *add_box(struct box_table *table, struct mount_lease *lease, s
 	while (table->by_index[table->last_index]);
 	struct box *box = box_create(&table->site, table->last_index, lease, kind, &parts, err);
 	close_fd(&parts.network.fd);
+	close_fd(&parts.overlay.fd);
 	parts.is_single_use = true;
 	if (box)
 		table->boxes[table->count++] = table->by_index[box->index] = box;
@@ -131,6 +132,7 @@ void box_table_drop_stale(struct box_table *table)
 		if (!box->claimed && !mounts_is_current(table->site.mounts, box->lease.mount))
 			box_kill(box);
 	}
+	parts_drop_stale(&table->parts, table->site.mounts);
 }
 
 static void add_spares(struct box_table *table, struct mount_ref mount, int profile)

@@ -54,6 +54,8 @@ def test_the_filesystem_is_the_bundle_and_the_disk_alone(box):
         "/dev",
         "/dev/pts",
         "/dev/shm",
+        "/etc/group",
+        "/etc/passwd",
         "/layer",
         "/mnt",
         "/proc",
@@ -111,8 +113,8 @@ def test_terminals_are_few_and_the_boxs_own(box):
 def test_forbidden_calls_are_refused(box):
     found = dict(line.split() for line in stdout(box.probe("forbidden")).splitlines())
     refused = {"unshare", "setns", "mount", "open_tree", "clone", "prlimit64", "prlimit64_high_bits"}
-    refused |= {"line_discipline", "fake_typing"}
-    assert found.pop("tcp") == "allowed" and len(found) == 24
+    refused |= {"line_discipline", "fake_typing", "write_hint"}
+    assert found.pop("tcp") == "allowed" and len(found) == 25
     assert found == {name: "EPERM" if name in refused else "ENOSYS" for name in found}
 
 

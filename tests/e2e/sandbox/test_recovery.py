@@ -111,18 +111,12 @@ def test_killing_one_member_fails_only_its_requests(start_server, webserver, vic
 
 
 def test_killing_a_zygote_fails_no_job(start_server):
-    server = start(start_server, spare_boxes=0)
+    server = start_server(processes=1, spare_boxes=0)
     with ThreadPoolExecutor() as pool:
-        box = start_sleeper(server, pool, "a")
+        box = start_sleeper(server, pool)
         for _ in range(2):
-            doomed = host.zygote_of(box.launcher)
-            os.kill(doomed, signal.SIGKILL)
-            wait_until(
-                lambda doomed=doomed: (
-                    assert_full_capacity(server) or host.zygote_of(box.launcher) not in (doomed, None)
-                ),
-                "another zygote",
-            )
+            os.kill(host.zygote_of(box.launcher), signal.SIGKILL)
+            assert stdout(server.execute("bash", "echo 42")) == "42\n"
         os.kill(box.program, signal.SIGTERM)
         assert box.reply.result().json["run"]["signal"] == "SIGTERM"
 

@@ -80,7 +80,7 @@ LATER_KEY = "test_problem_cli.py::test_a_later_key_of_the_same_name_gets_nothing
 BOX, BOX_JOB, POOL = (f"sandbox/launcher/{name}.c" for name in ("box", "box_job", "pool"))
 REQUEST, WATCH = (f"sandbox/launcher/{name}.c" for name in ("request", "watch"))
 INIT, PAYLOAD, ROOTFS = (f"sandbox/box/{name}.c" for name in ("init", "payload", "rootfs"))
-ZYGOTE, PRIVILEGES = "sandbox/box/zygote.c", "sandbox/kernel/privileges.c"
+ZYGOTE, OVERLAY, PRIVILEGES = "sandbox/box/zygote.c", "sandbox/box/overlay.c", "sandbox/kernel/privileges.c"
 CGROUP, FILTER, NETWORK = (f"sandbox/kernel/{name}.c" for name in ("cgroup", "filter", "network"))
 COMMAND, FILE_SET, START, RUN = (f"engine/stage/{name}.c" for name in ("command", "file_set", "start", "running"))
 HEAD_START = "engine/stage/head_start.c"
@@ -109,7 +109,8 @@ CALLBACK_HOSTS = "test_callback_hosts.c"
 GUARDS = {
     "A box has new namespaces, and our init is its first process": [
         guard("pid namespace", NEW, ZYGOTE, "? 0 : CLONE_NEWPID", "? 0 : 0", vital=True),
-        guard("mount namespace", NEW, INIT, "CLONE_NEWNS |", "", vital=True),
+        guard("mount namespace", "test_overlays.py::test_each_job_has_its_own_bundle_and_user",
+              OVERLAY, "|| unshare(CLONE_NEWNS) < 0)", ")"),
         guard("network namespace", inside("the_hosts_loopback_is_out_of_reach"),
               NETWORK, "unshare(CLONE_NEWNET)", "0", NETWORK, "set_up_loopback(err)", "0"),
         guard("loopback is up", NAMES, NETWORK, "set_up_loopback(err)", "0"),
@@ -122,23 +123,32 @@ GUARDS = {
               PAYLOAD, "POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF", "0"),
     ],
     "The root is the bundle, and little else is mounted": [
-        guard("nosuid", MOUNTS, ROOTFS, "MS_NOSUID | MS_NODEV, layers", "MS_NODEV, layers"),
-        guard("nodev", MOUNTS, ROOTFS, "| MS_NODEV, layers", ", layers"),
-        guard("read-only proc", inside("the_oom_score_cannot_be_lowered"), ROOTFS, '"proc", MS_RDONLY |', '"proc",'),
+        guard("nosuid", MOUNTS, OVERLAY, "MS_NOSUID | MS_NODEV, layers", "MS_NODEV, layers"),
+        guard("nodev", MOUNTS, OVERLAY, "| MS_NODEV, layers", ", layers"),
+        guard("read-only proc", inside("the_oom_score_cannot_be_lowered"),
+              ROOTFS, "MOUNT_ATTR_RDONLY | MOUNT", "MOUNT"),
         guard("no list of locks", LOCKS + "[cold]", "sandbox/kernel/proc_files.c", '{ "locks", NULL },', ""),
         guard("the template's inode", LOCKS + "[warm]", "sandbox/warm/adopt.c",
               "shared_file_hold(AT_FDCWD, interpreter, err)", "0"),
+        guard("a used root is dropped", "test_overlays.py::test_another_does_not[a used network]",
+              INIT, "!is_same_network ||", ""),
+        guard("a root's cache is bounded", "test_overlays.py::test_another_does_not[a long job]",
+              BOX, "used_cpu_us < OVERLAY_LIFE_CPU_US", "used_cpu_us >= 0"),
+        guard("a root is of the job's bundle", "test_overlays.py::test_each_job_has_its_own_bundle_and_user",
+              INIT, "|| !plan->overlay_fits", ""),
+        guard("fixed inode numbers", "test_overlays.py::test_inode_numbers_do_not_show_where_an_earlier_job_looked",
+              OVERLAY, '"xino=on,', '"xino=off,'),
         guard("read-only binds", MOUNTS, ROOTFS, ".attr_set = MOUNT_ATTR_RDONLY", ".attr_set = 0"),
-        guard("no host path", MOUNTS, ROOTFS, '|| umount2(".", MNT_DETACH) < 0', ""),
+        guard("no host path", MOUNTS, OVERLAY, '|| umount2(".", MNT_DETACH) < 0', ""),
         guard("disk bytes", limit("the_writable_folders_share_one_disk_limit"),
               ROOTFS, "bytes + OWN_PAGES * sysconf(_SC_PAGESIZE)", "1L << 30"),
         guard("disk inodes", execute("the_number_of_files_is_bounded"), ROOTFS, "inodes + OWN_INODES", "1L << 30"),
-        guard("few devices", FEW, ROOTFS, "bind_mount(devices,", 'bind_mount("/dev",'),
+        guard("few devices", FEW, OVERLAY, "rootfs_bind(devices,", 'rootfs_bind("/dev",'),
         guard("few terminals", inside("terminals_are_few_and_the_boxs_own"), ROOTFS, ",max=6", ""),
         guard("input is read-only", inside("input_is_a_file_that_cannot_be_changed"),
               START, "if (archive_seal(file, err) < 0)", "if (0)",
               REQUEST, "!archive_is_sealed(fds->fd[i]))) return", "0)) return"),
-        guard("proc shows the program alone", FEW, ROOTFS, '"hidepid=ptraceable"', '""'),
+        guard("proc shows the program alone", FEW, ROOTFS, '"ptraceable"', '"off"'),
         guard("the pipes' size", host_size("a_programs_pipes_keep_their_size_when_the_workers_have_too_many"),
               BOX_JOB, "bytes < usual_bytes", "0"),
         guard("the pipes are the box's", NAMES, BOX_JOB, "fchown(fd, uid, uid)", "0"),
@@ -159,7 +169,7 @@ GUARDS = {
         guard("three descriptors", FEW, ROOTFS, "O_DIRECTORY | O_CLOEXEC", "O_DIRECTORY"),
         guard("init keeps no descriptor", outside("init_holds_nothing_of_the_launchers"),
               ZYGOTE, "close_range(STDERR_FILENO + 1, ~0U, 0);", ""),
-        guard("the user's name", NAMES, ROOTFS, '"top/etc/passwd"', '"passwd"'),
+        guard("the user's name", NAMES, ROOTFS, '{ DISK "/passwd", "/etc/passwd", false },', ""),
         guard("localhost", NAMES, NETWORK, "|| ioctl(fd, SIOCSIFADDR, &alias) < 0", ""),
     ],
     "System calls are filtered": [
@@ -167,6 +177,7 @@ GUARDS = {
         guard("no building in a box", FORBIDDEN, FILTER, "add_names(context, REFUSE, SYSCALLS_BUILDING) |", ""),
         guard("no new namespaces", FORBIDDEN, FILTER, "i < COUNT_OF(flags)", "0"),
         guard("no line disciplines", FORBIDDEN, FILTER, "| refuse_terminal_tricks(context)", ""),
+        guard("no hints on inodes", FORBIDDEN, FILTER, "| refuse_marks(context)", ""),
         guard("no clone3", FORBIDDEN, FILTER, '| add_names(context, SCMP_ACT_ERRNO(ENOSYS), "clone3")', ""),
         guard("few socket families", FORBIDDEN, FILTER, "| allow_sockets(context)",
               '| add_names(context, SCMP_ACT_ALLOW, "socket socketpair")'),
@@ -255,9 +266,10 @@ GUARDS = {
               "fcgi/piston/requirements.c", "&& settings->allow_requirements", ""),
     ],
     "Boxes share nothing writable, and never see an answer": [
-        guard("private folders", UNSHARED, ROOTFS, 'POOL_DISK_DIR "/tmp"', '"/dev/shm/common"',
-              "sandbox/kernel/namespaces.c", "mkdir(POOL_DISK_DIR, 0755)",
-              'mkdir("/dev/shm/common", 0777) + mkdir(POOL_DISK_DIR, 0755)'),
+        guard("private folders", UNSHARED, ROOTFS, '{ DISK "/tmp", "/tmp", true },', "",
+              OVERLAY, "|| rootfs_bind(dev", '|| rootfs_bind("/dev/shm/common", "tmp", true, err) || rootfs_bind(dev',
+              "sandbox/kernel/namespaces.c", "mkdir(BASE_DIR, 0755)",
+              'mkdir("/dev/shm/common", 0777) + mkdir(BASE_DIR, 0755)'),
         guard("no shared table", "test_pool.py::test_no_box_or_worker_inherits_the_launchers_memory",
               "lib/shared.c", "madvise(table, size, MADV_DONTFORK) < 0 ||", ""),
         guard("keys share no build", "test_compile_cache.py::test_what_is_part_of_a_build",

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #endif
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -123,6 +124,8 @@ static int try_forbidden_calls(long unused)
 	       syscall(SYS_prlimit64, 1 | 1L << 32, RLIMIT_NOFILE, NULL, NULL));
 	report("line_discipline", ioctl(0, TIOCSETD, &(int){ 0 }));
 	report("fake_typing", ioctl(0, TIOCSTI, "x"));
+	report("write_hint",
+	       fcntl(0, F_SET_RW_HINT, &(unsigned long long){ RWH_WRITE_LIFE_SHORT }));
 	report("packet", socket(AF_PACKET, SOCK_RAW, 0));
 	report("vsock", socket(AF_VSOCK, SOCK_STREAM, 0));
 	report("sctp", socket(AF_INET, SOCK_STREAM, 132));
