@@ -159,7 +159,7 @@ def test_a_full_disk_fails_only_what_needs_it(webserver):
     server = Server(webserver, bundles=[], log_file="/dev/full")
     bundles.bash_as(server.bundles, "a")
     (server.home / "run").mkdir(exist_ok=True)
-    script = 'mount -t tmpfs -o size=1m,mode=755 none "$0"; exec "$@"'
+    script = 'mount -t tmpfs -o size=4m,mode=755 none "$0"; exec "$@"'
     server.wrapper = ["unshare", "--mount", "sh", "-ec", script, server.home / "run"]
     with server:
         with (
