@@ -9,22 +9,18 @@ from contextlib import contextmanager
 import bundles
 import host
 import pytest
-from harness import EXECUTE, SLOWDOWN, program, stdout, wait_until
+from harness import EXECUTE, WEBSERVERS, Server, program, stdout, wait_until
 from running_box import start_sleeper
-
-pytestmark = pytest.mark.guest
 
 REST_SECONDS = 0.15
 FOLDERS = ["/usr/share", "/usr/lib", "/var", "/usr/sbin", "/etc"]
 SPIN = "until read -ra stat </proc/self/stat; ((stat[13] + stat[14] > 25)); do :; done"  # In ticks of 10 ms.
 
 
-@pytest.fixture
-def server(start_server):
-    server = start_server(processes=1, spare_boxes=0, bundles=["bash", "python"], warm_start="no")
-    server.execute("bash", ":")
-    wait_until(lambda: not kept_overlays(server), "the first jobs' overlays to go")
-    return server
+@pytest.fixture(scope="module")
+def server():
+    with Server(WEBSERVERS[0], processes=1, spare_boxes=0, bundles=["bash", "python"], warm_start="no") as server:
+        yield server
 
 
 def kept_overlays(server):
@@ -40,6 +36,8 @@ def later(server, source, language="bash"):
 @contextmanager
 def root_after(server, source):
     """The device number of a finished job's root. The root is held open, so no new one can have its number."""
+    server.execute("bash", ":")  # The box that reads a new mount ahead is not the job's.
+    wait_until(lambda: not kept_overlays(server), "earlier jobs' roots to go")
     with ThreadPoolExecutor() as threads:
         box = start_sleeper(server, threads, source=f"{source}; exec sleep 60")
         wait_until(lambda: host.named("sleep", [box.program]), "the job to do its part")
@@ -56,7 +54,6 @@ def is_met_again(server, source):
         return device in [later(server, "stat -c %d /") for _ in range(3)]
 
 
-@pytest.mark.skipif(SLOWDOWN > 10, reason="no job is short on an emulator")
 def test_a_short_jobs_root_serves_again(server):
     wait_until(lambda: is_met_again(server, ":"), "a root to serve again")
 
@@ -66,6 +63,7 @@ def test_another_does_not(server, source):
     assert not is_met_again(server, source)
 
 
+@pytest.mark.guest
 def test_inode_numbers_do_not_show_where_an_earlier_job_looked(server):
     look = f"stat -c %i {' '.join(FOLDERS)}"
     first = later(server, look)
