@@ -3,6 +3,8 @@
 // which a snapshot might not heed, goes without.
 "use strict";
 const { closeSync, fstatSync } = require("fs");
+// A program's first output would load it.
+require("stream");
 
 const LINK = 99;
 const { Console } = console;
