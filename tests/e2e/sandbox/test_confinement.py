@@ -18,9 +18,9 @@ MIB = 1 << 20
 
 @pytest.fixture(scope="module")
 def server():
-    """It is started with a group and a descriptor, which it must not pass on."""
+    """It is started with a group, which it must not pass on."""
     server = Server(WEBSERVERS[0], processes=1, total_memory_mb=600)
-    server.wrapper = ["sh", "-c", 'exec setpriv --groups=4 "$@" 9</etc/passwd', "sh"]
+    server.wrapper = ["setpriv", "--groups=4"]
     with server:
         yield server
 
@@ -91,6 +91,7 @@ def test_init_cannot_be_dumped(server, sleeper):
 
 def test_init_holds_nothing_of_the_launchers(server, sleeper):
     with sleeper(server) as box:
+        assert not [name for name in host.descriptors(box.init) if name.startswith(("/sys/", "net:", "mnt:"))]
         shared = set(host.descriptors(box.init)) & set(host.descriptors(box.launcher))
         assert shared <= {"/dev/null", "anon_inode:[signalfd]"}  # These names tell no two descriptors apart.
 

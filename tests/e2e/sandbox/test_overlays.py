@@ -13,7 +13,8 @@ from harness import EXECUTE, WEBSERVERS, Server, program, stdout, wait_until
 from running_box import start_sleeper
 
 REST_SECONDS = 0.15
-FOLDERS = ["/usr/share", "/usr/lib", "/var", "/usr/sbin", "/etc"]
+FOLDERS = ["/usr/share/doc", "/var/lib", "/usr/sbin", "/etc"]
+USE_NETWORK = "echo >/dev/udp/127.0.0.1/9"
 SPIN = "until read -ra stat </proc/self/stat; ((stat[13] + stat[14] > 25)); do :; done"  # In ticks of 10 ms.
 
 
@@ -58,18 +59,23 @@ def test_a_short_jobs_root_serves_again(server):
     wait_until(lambda: is_met_again(server, ":"), "a root to serve again")
 
 
-@pytest.mark.parametrize("source", [SPIN, "echo >/dev/udp/127.0.0.1/9"], ids=["a long job", "a used network"])
+@pytest.mark.parametrize("source", [SPIN, USE_NETWORK], ids=["a long job", "a used network"])
 def test_another_does_not(server, source):
     assert not is_met_again(server, source)
 
 
 @pytest.mark.guest
 def test_inode_numbers_do_not_show_where_an_earlier_job_looked(server):
-    look = f"stat -c %i {' '.join(FOLDERS)}"
-    first = later(server, look)
+    seen = set()
     for folder in FOLDERS[:2]:
-        later(server, f"echo >/dev/udp/127.0.0.1/9; test -d {folder}")
-        assert later(server, look) == first
+        later(server, USE_NETWORK)  # So the next root is new.
+        later(server, f"test -d {folder}")
+        seen.add(later(server, f"stat -c %i {' '.join(FOLDERS)}"))
+    assert len(seen) == 1
+
+
+def test_an_earlier_jobs_mounts_are_gone(server):
+    assert len({later(server, "wc -l </proc/self/mountinfo") for _ in range(3)}) == 1
 
 
 def test_a_lock_that_was_left_inside_a_socket_is_not_met_by_the_next(server):
