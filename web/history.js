@@ -10,6 +10,10 @@ export class CommandHistory {
   #place = this.#lines.length;
   #draft = "";
 
+  get lines() {
+    return [...this.#lines];
+  }
+
   /** @param {string} line */
   add(line) {
     if (line.trim() && line !== this.#lines.at(-1)) this.#lines = [...this.#lines, line].slice(-MAX_LINES);

@@ -18,7 +18,7 @@ function showView() {
   for (const pane of document.querySelectorAll("section")) pane.hidden = !pane.dataset.views?.split(" ").includes(view);
   document.body.dataset.view = view;
   document.title = `${current.textContent} · Squashbox`;
-  if (view === "terminal") byId("line", HTMLInputElement).focus();
+  if (view === "terminal") byId("line", HTMLTextAreaElement).focus();
   refreshDashboard();
 }
 

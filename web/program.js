@@ -19,18 +19,28 @@ const MAINS = [
 /** Comments, strings, and what the preprocessor may leave out. */
 const NOT_CODE = /\/\/.*|\/\*[^]*?\*\/|"(?:[^"\\\n]|\\.)*"|^[ \t]*#[ \t]*if[^]*?^[ \t]*#[ \t]*endif/gm;
 
+/** @param {SourceFile} file */
+const ruleOf = (file) => MAINS.find(({ name }) => name.test(file.name));
+
 /**
- * The open file starts the program if it has a main of its own, and otherwise the entry file does.
+ * @param {SourceFile} file
+ * @param {ReturnType<typeof ruleOf>} rule
+ */
+const hasMain = (file, rule) => ruleOf(file) === rule && Boolean(rule?.main.test(file.content.replace(NOT_CODE, " ")));
+
+/**
+ * @param {SourceFile} entry
  * @returns {{files: SourceFile[], leftOut: string[]}} The first file is the one that starts.
  */
+export function programFrom(entry) {
+  const [files, rule] = [filesFrom(entry), ruleOf(entry)];
+  const mayClash = files.length > 1 && rule?.isExclusive && hasMain(entry, rule);
+  const rivals = mayClash ? files.slice(1).filter((file) => hasMain(file, rule)) : [];
+  return { files: files.filter((file) => !rivals.includes(file)), leftOut: rivals.map(({ name }) => name) };
+}
+
+/** The open file starts the program if it has a main of its own, and otherwise the entry file does. */
 export function chosenProgram() {
-  const { openFile, project } = workspace;
-  const rule = project.files.length > 1 && MAINS.find(({ name }) => name.test(project.files[0].name));
-  if (!rule) return { files: project.files, leftOut: [] };
-  const hasMain = (/** @type {SourceFile} */ { name, content }) =>
-    rule.name.test(name) && rule.main.test(content.replace(NOT_CODE, " "));
-  const [entry, ...others] = hasMain(openFile) ? filesFrom(openFile) : project.files;
-  const rivals = rule.isExclusive && hasMain(entry) ? others.filter(hasMain) : [];
-  const files = [entry, ...others.filter((file) => !rivals.includes(file))];
-  return { files, leftOut: rivals.map(({ name }) => name) };
+  const { openFile, project: { files: [entry] } } = workspace;
+  return programFrom(openFile !== entry && hasMain(openFile, ruleOf(entry)) ? openFile : entry);
 }

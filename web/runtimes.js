@@ -1,41 +1,39 @@
-// Which of the server's runtimes a session needs. Sessions are in Piston's API, where languages have other names.
+// Which language a file is run in, and with which files.
 
-import { callJson } from "./api.js";
-import { connection } from "./connection.js";
+import { connection, requireConnection } from "./connection.js";
 import { languagesOfFile, starterOf } from "./starters.js";
 import { workspace } from "./workspace.js";
 
 /** @param {string} id */
-function isInstalled(id) {
-  return connection.languages?.some(({ language }) => language === id);
-}
+const versionsOf = (id) => connection.languages?.filter(({ language }) => language === id) ?? [];
 
 /**
- * The chosen language if the file may be in it, and otherwise the usual one that is installed.
- * @param {string} name
+ * The chosen language if it is one of these, and otherwise the first that is installed.
+ * @param {string[]} ids Not empty.
  */
+export function bestOf(ids) {
+  return ids.includes(workspace.language) ? workspace.language : (ids.find((id) => versionsOf(id).length) ?? ids[0]);
+}
+
+/** @param {string} name */
 export function languageOfFile(name) {
   const candidates = languagesOfFile(name);
   const isEntry = name === workspace.project.files[0].name;
   const isUnknown = !candidates.length || !starterOf(workspace.language).source;
-  if (candidates.includes(workspace.language) || (isEntry && isUnknown)) return workspace.language;
-  const found = candidates.find(isInstalled) ?? candidates.at(0);
-  if (found) return found;
+  if (isEntry && isUnknown) return workspace.language;
+  if (candidates.length) return bestOf(candidates);
   throw new Error(`The name ${name} does not tell its language.`);
 }
 
 /**
  * The `language` and `version` of an execution.
- * @param {string} id
+ * @param {string} language
  */
-export async function runtimeOf(id) {
-  const { title, session: name = id } = starterOf(id);
-  const wanted = id === workspace.language ? workspace.version : "";
-  /** @type {{language: string, version: string, aliases: string[]}[]} */
-  const all = await callJson(connection.key, "api/v2/runtimes");
-  const runtimes = all.filter(({ language, aliases }) => language === name || aliases.includes(name));
-  const version = runtimes.some((runtime) => runtime.version === wanted) ? wanted : "*";
-  if (runtimes.length) return { language: name, version };
-  if (isInstalled(id)) return { language: id, version: wanted || "*" };
-  throw new Error(`${title} is not installed, or this key may not use it.`);
+export function runtimeOf(language) {
+  requireConnection();
+  const versions = versionsOf(language).map(({ version }) => version);
+  if (!versions.length) throw new Error(`${starterOf(language).title} is not installed, or this key may not use it.`);
+  if (language === workspace.language && versions.includes(workspace.version))
+    return { language, version: workspace.version };
+  return { language, version: versions.sort((a, b) => b.localeCompare(a, "en", { numeric: true }))[0] };
 }

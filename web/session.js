@@ -9,11 +9,14 @@ const MAX_TRIES = 8;
 /** At four bytes a character, these fit the 65,536 bytes of one call. */
 const INPUT_PIECE = /.{1,16000}/gsu;
 
+/** @typedef {"run" | "compile" | "install"} Mode */
+
 /**
  * @typedef {object} State
  * @property {string} phase
  * @property {number | null} code
  * @property {string} [message]
+ * @property {import("./outcome.js").Ending & {phase: string}} [last_stage]
  * @property {{seq: number, stream: "stdout" | "stderr" | "system", text: string}[]} events
  */
 
@@ -31,17 +34,23 @@ export class Session {
   #isOver = false;
   isInputClosed = false;
   isStopped = false;
+  /** @type {Record<string, number>} These two are known from the first state on. */
+  limits = {};
+  expiresAt = Infinity;
 
   /**
    * @param {string} key
-   * @param {"run" | "install"} mode
-   * @param {object | Promise<object>} execution
+   * @param {Mode} mode
+   * @param {object} execution
    */
   constructor(key, mode, execution) {
     this.#key = key;
-    this.#headers = Promise.resolve(execution)
-      .then((known) => callJson(key, PATH, { body: { action: "start", mode, execution: known } }))
-      .then(({ token }) => ({ "x-scripticx-session": token }));
+    this.mode = mode;
+    const body = { action: "start", mode, execution, native: true, keep_tail: true };
+    this.#headers = callJson(key, PATH, { body }).then(({ token, limits, expiresInMs }) => {
+      Object.assign(this, { limits, expiresAt: performance.now() + expiresInMs });
+      return { "x-scripticx-session": token };
+    });
   }
 
   /**

@@ -6,7 +6,6 @@
  * @property {string} file
  * @property {string} source
  * @property {string[]} [extensions] Others than that of `file`.
- * @property {string} [session] Its name in Piston's API, where sessions are, if its id is none or another's there.
  */
 
 const PYTHON = `print("What is your name?")
@@ -70,19 +69,17 @@ echo "Hello, $name!"
   },
   c: { title: "C", file: "main.c", source: C },
   cpp: { title: "C++", file: "main.cpp", extensions: [".cc", ".cxx", ".c++"], source: CPP },
-  nodejs: { title: "Node.js", file: "main.js", extensions: [".mjs", ".cjs"], session: "node-js", source: NODE },
+  nodejs: { title: "Node.js", file: "main.js", extensions: [".mjs", ".cjs"], source: NODE },
   tsx: {
     title: "TypeScript (Node.js)",
     file: "main.ts",
     extensions: [".mts", ".cts"],
-    session: "node-ts",
     source: NODE.replace("(line)", "(line: Buffer)"),
   },
   typescript: {
     title: "TypeScript (Deno)",
     file: "main.ts",
     extensions: [".mts"],
-    session: "deno",
     source: `console.log("What is your name?");
 for await (const bytes of Deno.stdin.readable) {
     const name: string = new TextDecoder().decode(bytes).trim();
@@ -365,7 +362,6 @@ SELECT 'Hello, ' || name || '!' FROM guests;
     title: "Assembly (x86-64)",
     file: "main.asm",
     extensions: [".nasm"],
-    session: "nasm64",
     source: `${NASM_HEAD}    mov eax, 1 ; write
     mov edi, 1
     mov esi, text

@@ -1,64 +1,102 @@
 // The job terminal. A typed line is a command, or input for the program that is running.
 
-import { execute } from "./commands.js";
+import { complete, execute } from "./commands.js";
 import { connection } from "./connection.js";
+import { startCountdown, stopCountdown } from "./countdown.js";
 import { byId, setStatus } from "./dom.js";
+import { endingOf } from "./ending.js";
 import { formatName, messageOf } from "./format.js";
 import { CommandHistory } from "./history.js";
-import { Screen } from "./screen.js";
+import { Line } from "./line.js";
 import { Session } from "./session.js";
+import { Transcript } from "./transcript.js";
+import { workspace } from "./workspace.js";
 
-const line = byId("line", HTMLInputElement);
+/**
+ * @typedef {object} Job
+ * @property {import("./session.js").Mode} mode
+ * @property {{files: import("./workspace.js").SourceFile[]}} execution
+ * @property {boolean} [endsInput] Whether its `stdin` is all of its input.
+ * @property {string} [seen] The messages of an earlier compile, which the server will repeat and we need not.
+ */
+
+const KEPT_MESSAGES = 100_000;
+const GREETING = "Type run to run your program, or help to list the commands.";
+
+const pane = byId("terminal-pane", HTMLElement);
+const field = byId("line", HTMLTextAreaElement);
 const phase = byId("phase", HTMLElement);
-const stopButton = byId("interrupt", HTMLButtonElement);
-const endButton = byId("end-input", HTMLButtonElement);
-const screen = new Screen(byId("transcript", HTMLElement));
-const commands = new CommandHistory();
+const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
+export const transcript = new Transcript(byId("terminal-rows", HTMLElement));
+const line = new Line(field, transcript.xterm, accept);
 /** @type {import("./commands.js").Terminal} */
-const terminal = { screen, stdin: "", attend };
+const terminal = { transcript, history: new CommandHistory(), stdin: "", isInterrupted: false, attend };
 
 /** @type {Session | null} */
 let session = null;
+let isBusy = false;
+/** @type {string[]} Lines that came while nothing could read them. The next program gets them, or else the prompt. */
+let typedAhead = [];
 
 /** @param {unknown} error */
-const complain = (error) => screen.say("failure", messageOf(error));
+const complain = (error) => transcript.say("failure", messageOf(error));
 
 function showMode() {
-  stopButton.disabled = !session;
-  endButton.disabled = !session || session.isInputClosed;
-  byId("prompt", HTMLElement).textContent = session ? "›" : "$";
-  line.placeholder = session ? "Input for the program" : "Command";
-  line.setAttribute("aria-label", line.placeholder);
-  setStatus(phase, session ? phase.textContent || "Starting" : "", "info");
+  const isReading = session?.mode === "run";
+  pane.dataset.state = isBusy ? "busy" : "prompt";
+  button("interrupt").disabled = !session;
+  button("end-input").disabled = !isReading || Boolean(session?.isInputClosed);
+  button("earlier").disabled = button("later").disabled = isBusy;
+  field.ariaLabel = isReading ? "Input for the program" : "Command";
 }
 
-/** @param {import("./session.js").State} state */
-function showState(state) {
-  for (const { stream, text } of state.events) screen.write(stream, text);
-  setStatus(phase, formatName(state.phase), "info");
+/**
+ * @param {Session} target
+ * @param {string} seen
+ * @param {{messages: string}} record Gets the start of stderr.
+ * @returns {(state: import("./session.js").State) => void}
+ */
+function reporter(target, seen, record) {
+  let isCounting = false;
+  return (state) => {
+    for (const { stream, text } of state.events) {
+      const start = record.messages.length;
+      if (stream === "stderr" && start < KEPT_MESSAGES) record.messages += text;
+      const repeated = stream === "stderr" ? seen.slice(start, start + text.length) : "";
+      if (stream === "system") transcript.notice(text);
+      else transcript.output(stream, text.startsWith(repeated) ? text.slice(repeated.length) : text);
+    }
+    setStatus(phase, formatName(state.phase), "info");
+    if (state.phase !== "running" || isCounting) return;
+    isCounting = true;
+    startCountdown(Math.min(target.limits.run_timeout, target.expiresAt - performance.now()));
+  };
 }
 
 /** @type {import("./commands.js").Terminal["attend"]} */
-async function attend(mode, execution) {
-  session = new Session(connection.key, mode, execution);
+async function attend({ mode, execution, endsInput, seen = "" }) {
+  const target = (session = new Session(connection.key, mode, execution));
+  const { language } = workspace;
+  const record = { messages: "" };
+  setStatus(phase, "Starting", "info");
+  if (endsInput) target.send("", true).catch(() => {});
+  else if (mode === "run" && typedAhead.length) accept(typedAhead.splice(0));
   showMode();
   try {
-    const { code, message } = await session.watch(showState);
-    const hasSucceeded = code === 0 && !message;
-    const ending = message ?? (mode === "install" ? "The packages work together." : `Exited with code ${code}.`);
-    screen.say(hasSucceeded || session.isStopped ? "system" : "failure", ending);
-    return hasSucceeded;
+    const state = await target.watch(reporter(target, seen, record)).finally(() => transcript.resetModes());
+    const files = mode !== "install" && language === workspace.language ? execution.files : [];
+    const { title, tone, text } = endingOf(state, target, files, record.messages);
+    setStatus(phase, title, tone);
+    if (text) transcript.say(tone === "plain" ? "system" : "warning", text);
+    return { isOk: state.code === 0 && !state.message, ...record };
+  } catch (error) {
+    setStatus(phase, "Failed", "bad");
+    throw error;
   } finally {
     session = null;
+    stopCountdown();
     showMode();
   }
-}
-
-function takeLine() {
-  const text = line.value;
-  line.value = "";
-  screen.follow();
-  return text;
 }
 
 /**
@@ -67,9 +105,8 @@ function takeLine() {
  * @param {boolean} eof
  */
 function send(target, text, eof) {
-  if (target.isInputClosed) return complain("The program's input has ended. Ctrl+C stops it.");
-  screen.write("typed", text);
-  if (eof) screen.write("system", "^D\n");
+  transcript.write("typed", text);
+  if (eof) transcript.write("system", "^D\n");
   target.send(text, eof).catch((error) => {
     if (session !== target) return;
     complain(`The input was not sent: ${messageOf(error)}`);
@@ -78,74 +115,113 @@ function send(target, text, eof) {
   showMode();
 }
 
-function enter() {
-  const text = takeLine();
-  if (session) return send(session, `${text}\n`, false);
-  commands.add(text);
-  screen.say("command", `$ ${text}`);
-  execute(text, terminal).catch(complain);
+function prompt() {
+  transcript.startLine();
+  transcript.write("prompt", "$ ");
+}
+
+/**
+ * @param {string} command
+ * @param {boolean} hasFollowers Whether more came in the same paste.
+ * @returns {Promise<boolean>} Whether they should run.
+ */
+async function runCommand(command, hasFollowers) {
+  terminal.history.add(command);
+  transcript.write("command", `${command}\n`);
+  try {
+    await execute(command, terminal);
+    return !terminal.isInterrupted;
+  } catch (error) {
+    complain(error);
+    if (hasFollowers) transcript.say("system", "The lines after that one were not run.");
+    return false;
+  } finally {
+    prompt();
+  }
+}
+
+/** @param {string[]} commands */
+async function runCommands(commands) {
+  isBusy = true;
+  showMode();
+  for (let rest = commands; rest.length; rest = typedAhead.splice(0)) {
+    terminal.isInterrupted = false;
+    for (const [index, command] of rest.entries()) if (!(await runCommand(command, index < rest.length - 1))) break;
+    await transcript.drawn();
+  }
+  isBusy = false;
+  showMode();
+}
+
+/** @param {string[]} lines */
+function accept(lines) {
+  if (!isBusy) void runCommands(lines);
+  else if (session?.mode !== "run" || session.isStopped) typedAhead = [...typedAhead, ...lines];
+  else if (session.isInputClosed) complain("The program's input has ended. Ctrl+C stops it.");
+  else send(session, `${lines.join("\n")}\n`, false);
 }
 
 function interrupt() {
-  const text = takeLine();
-  if (!session) {
-    commands.add("");
-    return screen.say("command", `$ ${text}^C`);
-  }
   const target = session;
-  screen.write("system", "^C\n");
-  target.stop().catch((error) => session === target && complain(error));
+  transcript.write("system", `${line.take()}^C\n`);
+  terminal.isInterrupted = true;
+  terminal.history.add("");
+  typedAhead = [];
+  if (!isBusy) prompt();
+  target?.stop().catch((error) => session === target && complain(error));
 }
 
 function endInput() {
-  if (session) send(session, takeLine(), true);
+  if (session?.mode === "run" && !session.isInputClosed) send(session, line.take(), true);
+}
+
+function clearScreen() {
+  transcript.clear();
+  if (!isBusy) prompt();
+}
+
+/** @param {number} direction */
+function recall(direction) {
+  if (!isBusy) line.text = terminal.history.step(direction, line.text);
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @returns {(() => void) | undefined}
+ */
+function actionOf({ key, ctrlKey, shiftKey, altKey, metaKey, isComposing, target }) {
+  if (shiftKey || altKey || metaKey || isComposing) return undefined;
+  const copies = line.hasSelection || getSelection()?.toString();
+  const controls = { c: copies ? undefined : interrupt, d: endInput, l: clearScreen, u: () => line.take() };
+  if (ctrlKey) return controls[/** @type {keyof controls} */ (key.toLowerCase())];
+  if (target instanceof HTMLButtonElement) return undefined;
+  // On an empty line, Tab moves the focus as it does anywhere.
+  if (key === "Tab" && line.text && !isBusy) return () => (line.text = complete(line.text));
+  return { ArrowUp: () => recall(-1), ArrowDown: () => recall(1) }[key];
 }
 
 /** @param {KeyboardEvent} event */
-function onControlKey(event) {
-  const hasSelection = line.selectionStart !== line.selectionEnd || getSelection()?.toString();
-  const action = { c: hasSelection ? undefined : interrupt, d: endInput }[event.key.toLowerCase()];
-  if (!action || !event.ctrlKey || event.shiftKey || event.altKey) return;
+function onKey(event) {
+  const action = actionOf(event);
+  if (!action) return;
   event.preventDefault();
   action();
   line.focus();
 }
 
-/** @param {KeyboardEvent} event */
-function onArrow(event) {
-  const direction = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!direction || session || event.isComposing) return;
-  event.preventDefault();
-  line.value = commands.step(direction, line.value);
-}
-
-/**
- * The field would join pasted lines into one.
- * @param {ClipboardEvent} event
- */
-function onPaste(event) {
-  const pasted = event.clipboardData?.getData("text/plain").replace(/\r\n?/g, "\n") ?? "";
-  if (!session || !pasted.includes("\n")) return;
-  event.preventDefault();
-  const text = line.value.slice(0, line.selectionStart ?? 0) + pasted + line.value.slice(line.selectionEnd ?? 0);
-  const end = text.lastIndexOf("\n") + 1;
-  send(session, text.slice(0, end), false);
-  line.value = text.slice(end);
-}
-
 export function startTerminal() {
-  byId("line-form", HTMLFormElement).addEventListener("submit", (event) => {
-    event.preventDefault();
-    enter();
-  });
-  byId("terminal-pane", HTMLElement).addEventListener("keydown", onControlKey);
-  line.addEventListener("keydown", onArrow);
-  line.addEventListener("paste", onPaste);
-  stopButton.addEventListener("click", interrupt);
-  endButton.addEventListener("click", endInput);
-  for (const part of [stopButton, endButton, screen.element])
-    part.addEventListener("click", () => getSelection()?.toString() || line.focus());
+  const actions = { interrupt, "end-input": endInput, earlier: () => recall(-1), later: () => recall(1) };
+  for (const [id, action] of Object.entries(actions)) {
+    // A phone's keyboard would close if the line lost the focus.
+    button(id).addEventListener("mousedown", (event) => event.preventDefault());
+    button(id).addEventListener("click", () => {
+      action();
+      line.focus();
+    });
+  }
+  pane.addEventListener("keydown", onKey);
   addEventListener("pagehide", () => session?.stop().catch(() => {}));
-  screen.say("system", "Commands here run the playground's files. Type help to list them.");
+  transcript.say("system", GREETING);
+  prompt();
   showMode();
 }

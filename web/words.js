@@ -1,15 +1,15 @@
-// Splitting a line into words, with a shell's quotes and none of its other powers.
+// Splitting a line into commands and words, with a shell's quotes and few of its other powers.
 
 const PART = /(\s+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)/suy;
+const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gsu;
 /** @type {Record<string, string>} */
 const ESCAPES = { n: "\n", t: "\t", '"': '"', "\\": "\\" };
 
 /**
  * In double quotes, \n and \t are a newline and a tab.
  * @param {string} line
- * @param {(text: string) => void} [checkUnquoted] Gets each run of characters outside quotes, and may throw.
  */
-export function splitWords(line, checkUnquoted) {
+export function splitWords(line) {
   /** @type {string[]} */
   const words = [];
   let isInWord = false;
@@ -19,7 +19,6 @@ export function splitWords(line, checkUnquoted) {
     if (rest === "\\") throw new Error("Nothing follows the last backslash.");
     if (!part) throw new Error(`A ${rest[0]} quote is not closed.`);
     const [, space, single, double, escaped, unquoted] = part;
-    if (unquoted) checkUnquoted?.(unquoted);
     if (!space) {
       const text = single ?? double?.replace(/\\(.)/gsu, (all, sign) => ESCAPES[sign] ?? all) ?? escaped ?? unquoted;
       words.push(isInWord ? words.pop() + text : text);
@@ -27,4 +26,25 @@ export function splitWords(line, checkUnquoted) {
     isInWord = !space;
   }
   return words;
+}
+
+/**
+ * @typedef {object} Piece
+ * @property {string} operator What comes before it: nothing, `&&`, `;`, `|` or `<`.
+ * @property {string[]} words
+ */
+
+/**
+ * Throws at any other operator.
+ * @param {string} line
+ * @returns {Piece[]}
+ */
+export function splitPieces(line) {
+  const bare = line.replace(QUOTED, (quoted) => "_".repeat(quoted.length)).replace(/(^|\s)#.*/su, "");
+  const sign = /\|\||[&>$`()]/.exec(bare.replaceAll("&&", "  "))?.[0];
+  if (sign) throw new Error(`This is not a full shell, so ${sign} does nothing here. Put it in quotes to pass it on.`);
+  return [...bare.matchAll(/(^|&&|[;|<])([^&;|<]*)/g)].map(({ 1: operator, 2: text, index = 0 }) => {
+    const start = index + operator.length;
+    return { operator, words: splitWords(line.slice(start, start + text.length)) };
+  });
 }

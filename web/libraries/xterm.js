@@ -1,6 +1,7 @@
 // What the page uses of xterm.js. The build bundles it as xterm.js and xterm.css, beside the page's own files.
 
 export { FitAddon } from "@xterm/addon-fit";
+export { Unicode11Addon } from "@xterm/addon-unicode11";
 export { Terminal } from "@xterm/xterm";
 import "./xterm.css";
 

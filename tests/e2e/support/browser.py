@@ -29,6 +29,16 @@ PASTE = """const clipboardData = new DataTransfer();
     clipboardData.setData('text/plain', arguments[0]);
     const event = new ClipboardEvent('paste', {clipboardData, bubbles: true, cancelable: true});
     document.activeElement.dispatchEvent(event)"""
+SET_FILES = """{
+    m.workspace.choose({language: arguments[0], version: ''});
+    m.workspace.update({files: arguments[1], open: arguments[1][0].name});
+}"""
+READ_TRANSCRIPT = """m.transcript.drawn().then(() => {
+    const screen = m.transcript.xterm.buffer.active;
+    const rows = Array.from({length: screen.length}, (_, y) => screen.getLine(y));
+    const texts = rows.map((row) => (row.isWrapped ? '' : '\\n') + row.translateToString(true));
+    return texts.join('').replace(/^\\n|\\n+$/g, '');
+})"""
 
 
 @contextmanager
@@ -202,15 +212,33 @@ class Page:
         self.fill("#line", line)
         self.press(Keys.ENTER)
 
+    def set_files(self, files, language="python3"):
+        """Chooses the language, and gives it these files in place of its own. The first is the entry."""
+        listed = [{"name": name, "content": content} for name, content in files.items()]
+        self.module("workspace", SET_FILES, language, listed)
+
+    def transcript(self):
+        """All that the terminal holds. A line that it has wrapped is whole again."""
+        return self.module("terminal", READ_TRANSCRIPT)
+
+    def await_transcript(self, ending):
+        try:
+            wait_until(lambda: self.transcript().endswith(ending), repr(ending))
+        except AssertionError as error:
+            raise AssertionError(f"{error} at the end of {self.transcript()[-2000:]!r}") from None
+
     def await_prompt(self):
-        self.await_text("#prompt", "$")
-        self.settle()
+        wait_until(lambda: self.texts("#terminal-pane[data-state=prompt]"), "the prompt")
 
     def command(self, line):
         """Runs a command in the terminal to its end, and returns what it wrote."""
         self.enter(line)
         self.await_prompt()
-        return self.text("#transcript").rpartition(f"$ {line}\n")[2]
+        return self.transcript().rpartition(f"$ {line}\n")[2].removesuffix("$ ")
+
+    def answer_to(self, line):
+        """The same on one line, as the terminal breaks its own sentences wherever they reach the edge."""
+        return " ".join(self.command(line).split())
 
 
 @pytest.fixture(scope="session")

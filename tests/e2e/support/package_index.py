@@ -72,8 +72,10 @@ class Index(ThreadingHTTPServer):
 @contextmanager
 def proxied_server(**options):
     port = free_port()
-    with Server(WEBSERVERS[0], pip_proxy=f"127.0.0.1:{port}", **options) as server:
+    server = Server(WEBSERVERS[0], pip_proxy=f"127.0.0.1:{port}", **options)
+    server.prefix = options.get("path_prefix", "")
+    server.allowed = server.with_key(server.add_key("allowed", profile="scripticx"))
+    with server:
         wait_until(lambda: listens(port), "the proxy")
         server.proxy_port = port
-        server.allowed = server.with_key(server.add_key("allowed", profile="scripticx"))
         yield server
