@@ -12,7 +12,9 @@ import { filesFrom, workspace } from "./workspace.js";
 /** @typedef {import("./workspace.js").SourceFile} SourceFile */
 
 const PYTHONS = ["python3", "python-data", "python-torch", "python-gpu", "pypy"];
-const PYTHON_PROMPT = `import code
+/** On two streams, an error could overtake the next prompt. */
+const PYTHON_PROMPT = `import code, sys
+sys.stderr = sys.stdout
 code.interact(banner="Type Python here. exit() or Ctrl+D leaves.", local={}, exitmsg="")
 `;
 
