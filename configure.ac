@@ -42,7 +42,9 @@ SQUASHBOX_LIBRARY([EXPAT], [expat], [2.2], [libexpat1-dev], [expat-devel])
 SQUASHBOX_LIBRARY([LIBARCHIVE], [libarchive], [3.4], [libarchive-dev], [libarchive-devel])
 AC_SUBST([LIBRARY_CFLAGS])
 
-AC_ARG_ENABLE([page], [AS_HELP_STRING([--disable-page], [leave out the web page's libraries, which npm fetches])])
+AC_ARG_ENABLE([page], [AS_HELP_STRING([--disable-page], [leave out the web page's libraries, which npm fetches])],
+	[], [enable_page=$WITH_PAGE])
+AC_ARG_VAR([WITH_PAGE], [no means --disable-page, also through quickstart, build-deb and the Dockerfile])
 AC_ARG_VAR([NPM], [the npm that fetches the web page's libraries])
 AC_CHECK_PROG([NPM], [npm], [npm])
 AS_IF([test "$enable_page" != no && test -z "$NPM"],

@@ -1,4 +1,4 @@
-// Failures that come from how the playground works, and that no error message explains.
+// Failures whose own message would leave a beginner none the wiser.
 
 import { connection } from "./connection.js";
 import { ask } from "./dialog.js";
@@ -15,6 +15,18 @@ const PUZZLES = [
   {
     sign: /^EOFError: EOF when reading|NoSuchElementException.*\n\s+at java\.base\/java\.util\.Scanner/m,
     text: "The program asked for more input than it was given. Add lines under Input, or type them in the Terminal.",
+  },
+  {
+    sign: /^ValueError: .*(?:int\(\)|float).*: 'world'$|java\.util\.InputMismatchException/m,
+    text: "The program wanted a number, but got other text. It reads what is written under Input, below the editor.",
+  },
+  {
+    sign: /No module named '(?:_?tkinter|pygame)'/,
+    text: "A program cannot open a window here. To draw, save a picture to a file, and it will be shown.",
+  },
+  {
+    sign: /undefined reference to [`']/,
+    text: "The program uses a function that none of your files defines. Check its spelling, and that there is a main.",
   },
   {
     sign: /multiple definition of [`']|redeclared in this block|duplicate class: /,
@@ -53,6 +65,5 @@ function adviceOnModule(module) {
  */
 export function adviceOn(errors) {
   const module = MISSING_MODULE.exec(errors)?.[1];
-  if (module) return adviceOnModule(module);
-  return PUZZLES.find(({ sign }) => sign.test(errors)) ?? null;
+  return PUZZLES.find(({ sign }) => sign.test(errors)) ?? (module ? adviceOnModule(module) : null);
 }

@@ -14,6 +14,7 @@ const MAX_DIAGNOSTICS = 100;
 const MAX_MESSAGE = 300;
 /** What follows a name: `:3:7`, `(3,7)`, `", line 3`, `: line 3`, ` line 3` or ` on line 3`. */
 const PLACE = String.raw`(?::|\(|"?[,:]? (?:on )?line )(\d+)(?:[:,] ?(\d+))?\)?[:.,]?`;
+const TRACEBACK = "Traceback (most recent call last):";
 const ERROR = /error|exception|fatal/i;
 /** These say where something else is to be found. */
 const ASIDE = /^(?:note|hint|help|recursively required|in .*expansion of)\b/i;
@@ -26,7 +27,7 @@ const escapePattern = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 export const withoutColours = (text) => text.replace(/\x1b\[[\d;]*[mK]/g, "");
 
 /**
- * Python names the error last, Rust and stack traces first, and C++ after the template that led to it.
+ * Python names the error last, Rust, Go and stack traces first, and C++ after the template that led to it.
  * @param {string[]} lines
  * @param {number} index Of the line with the place.
  * @param {string} rest What follows the place.
@@ -35,6 +36,7 @@ function messageAt(lines, index, rest) {
   const [line, earlier, later] = [lines[index], lines.slice(0, index).reverse(), lines.slice(index + 1)];
   if (/^\s*File "/.test(line)) return later.find((text) => /^[\w.]*(?:Error|Exception)\b|^[\w.]+(?::|$)/.test(text));
   if (/^\s*(?:-->|at |from )/.test(line)) return earlier.find((text) => /^\S/.test(text));
+  if (line.startsWith("\t/")) return earlier.find((text) => /^(?:panic|fatal error):/.test(text));
   if (rest.startsWith("required from")) return later.find((text) => text.includes("error:"))?.replace(/^\S+:\d+: /, "");
   if (/ (?:at|in) \S+ (?:on )?line \d/.test(line)) return line;
   return rest || later.find((text) => ERROR.test(text) && /^\S/.test(text)) || later[0];
@@ -51,6 +53,7 @@ function isOuterFrame(lines, indexes, at) {
     lines.slice(from + 1, to).every((text) => /^\s/.test(text));
   const line = lines[indexes[at]];
   if (/^\s*File "/.test(line)) return at + 1 < indexes.length && isUnbroken(indexes[at], indexes[at + 1]);
+  if (line.startsWith("\t/")) return at > 0;
   return /^\s+(?:at|from) /.test(line) && at > 0 && isUnbroken(indexes[at - 1], indexes[at]);
 }
 
@@ -61,7 +64,8 @@ function isOuterFrame(lines, indexes, at) {
  */
 export function diagnosticsOf(output, names) {
   const place = new RegExp(`(?:^|[\\s"'(]|/box/|\\./)(${names.map(escapePattern).join("|")})${PLACE}(.*)`);
-  const lines = withoutColours(output).split("\n");
+  // Of several tracebacks, the last is the one that ended the program.
+  const lines = withoutColours(output.slice(Math.max(output.lastIndexOf(TRACEBACK), 0))).split("\n");
   const indexes = lines.flatMap((line, index) => (place.test(line) && !/^In file incl/.test(line) ? [index] : []));
   const innermost = indexes.filter((_, at) => !isOuterFrame(lines, indexes, at)).slice(0, MAX_DIAGNOSTICS);
   return innermost.flatMap((index) => {

@@ -9,7 +9,7 @@ import { chosenLanguage } from "./picker.js";
 import { plotFields } from "./plots.js";
 import { chosenProblem, idOf, samplesOf, startProblems } from "./problems.js";
 import { chosenProgram } from "./program.js";
-import { compileLimits, programRequest, runLimits, runRequest } from "./requests.js";
+import { compileLimits, programRequest, runLimits, runRequest, wayToMore } from "./requests.js";
 import { clearResult, ResultView, showOutcome } from "./result.js";
 import { bindField, filesFrom, workspace } from "./workspace.js";
 
@@ -60,14 +60,13 @@ function settleEntry() {
 
 /** @param {AbortSignal} signal */
 async function run(signal) {
-  const [request, { mayGrow, ...limits }, note] = [runRequest(), runLimits(), settleEntry()];
+  const [request, limits, note] = [runRequest(), runLimits(), settleEntry()];
   const { files } = request;
   const view = new ResultView(files);
   const extras = { unbuffered: !NEVER_BUFFERS.test(files[0].name), keep_tail: true, ...plotFields(files) };
   const result = await execute({ ...request, ...extras }, view, signal);
   if (failedToCompile(result)) return view.showCompileError(result, result.compile, compileLimits());
-  const mayWait = result.verdict === "wall_time_limit" ? "A program may wait for longer in the Terminal." : "";
-  view.showRun(result, { ...limits, moreTime: mayGrow ? "You can raise the limit under Options." : mayWait }, note);
+  view.showRun(result, limits, wayToMore(result.verdict, limits), note);
 }
 
 /** @param {AbortSignal} signal */

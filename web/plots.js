@@ -12,8 +12,8 @@ const USES_MATPLOTLIB = /matplotlib|seaborn|pylab|pandas|sympy/;
 const BACKEND = "_squashbox_plots";
 const SHOWN_FIGURE = /^\.figure-0*(\d+)\.png$/;
 
-/** A box has no window, so this backend of matplotlib has show() save the figures. */
-const BACKEND_SOURCE = `import atexit, itertools, os
+/** A box has no window, so this backend of matplotlib has show() save the figures, as does an end with no error. */
+const BACKEND_SOURCE = `import atexit, itertools, os, sys
 from matplotlib.backends import backend_agg
 
 folder, numbers = os.getcwd(), itertools.count(1)
@@ -38,7 +38,7 @@ class FigureCanvas(backend_agg.FigureCanvasAgg):
         self.is_saved = True
         return super().print_figure(*arguments, **options)
 
-atexit.register(FigureManager.pyplot_show, but_saved=True)
+atexit.register(lambda: hasattr(sys, "last_value") or FigureManager.pyplot_show(but_saved=True))
 `;
 
 const gallery = byId("plots", HTMLElement);

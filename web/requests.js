@@ -38,7 +38,21 @@ export function runLimits({ limits } = requireLanguage()) {
   const { run_timeout: time, run_memory_limit: memory } = limits;
   const cpuMs = limitFrom(seconds, "The time limit", 1000, time.max) ?? time.max;
   const memoryKib = limitFrom(mebibytes, "The memory limit", 1024, memory.max) ?? memory.default;
-  return { cpuMs, wallMs: cpuMs + WALL_EXTRA_MS, memoryKib, mayGrow: cpuMs < time.max };
+  return { cpuMs, wallMs: cpuMs + WALL_EXTRA_MS, memoryKib };
+}
+
+/**
+ * How to get more of what a run had too little of, or "".
+ * @param {string} verdict
+ * @param {ReturnType<typeof runLimits>} used
+ */
+export function wayToMore(verdict, used) {
+  const { run_timeout: time, run_memory_limit: memory } = requireLanguage().limits;
+  const mayRise = verdict === "memory_limit"
+    ? used.memoryKib < memory.max
+    : verdict.endsWith("time_limit") && used.cpuMs < time.max;
+  if (mayRise) return "You can raise the limit under Options.";
+  return verdict === "wall_time_limit" ? "A program may wait for longer in the Terminal." : "";
 }
 
 export function compileLimits() {

@@ -109,16 +109,16 @@ export class ResultView {
   /**
    * @param {Result} result
    * @param {Limits} limits
-   * @param {string} note
+   * @param {string[]} notes
    */
-  showRun(result, limits, note) {
+  showRun(result, limits, ...notes) {
     const { run, files = [], message } = result;
     const { text, ...badge } = outcomeOf(result.verdict === "internal_error" ? result : run, limits);
     const hasPlots = showPlots(files, this.#files) > 0;
     const errors = ["runtime_error", "signal"].includes(run.verdict) ? this.#errors : "";
     const advice = adviceOn(errors);
     const success = `The program ran to its end${this.#hasOutput || hasPlots ? "" : ", and printed nothing"}.`;
-    showOutcome({ ...badge, text: paragraph(advice?.text ?? (text || success), message, note) });
+    showOutcome({ ...badge, text: paragraph(advice?.text ?? (text || success), message, ...notes) });
     showAction(advice?.action);
     setPairs(figures, figuresOf(result));
     this.#mark(this.#showWarnings(result), errors);

@@ -5,6 +5,10 @@ FROM $BASE AS build
 COPY packaging/packages packaging/packages.txt /source/packaging/
 RUN /source/packaging/packages install build deb
 COPY . /source
+# For npm, which fetches the web page's libraries. WITH_PAGE=no leaves those out.
+ARG WITH_PAGE
+ARG NPM_CONFIG_REGISTRY
+ARG NODE_EXTRA_CA_CERTS
 RUN /source/packaging/build-deb /out && /source/packaging/packages list web proxy container >/out/extras
 
 FROM $BASE

@@ -15,14 +15,13 @@ from command_line import write_recipe
 from guides import assert_as_shown, script_of, steps_of
 from harness import BUILD, ROOT, Client, Server, bundle_file, free_port, stdout, wait_until
 from host import children
-from images import KEYRINGS, bootstrap_debian, own_cgroup_options, run, run_unchecked
+from images import CERTIFICATES, KEYRINGS, bootstrap_debian, own_cgroup_options, run, run_unchecked
 from jobs_api import output, submit
 from manual import broken_links
 from package_index import Index, wheel
 from piston_api import execute
 from sites import make_certificate
 
-CERTIFICATES = os.environ.get("SSL_CERT_FILE") or "/etc/ssl/certs/ca-certificates.crt"
 PROXIES = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
 
 

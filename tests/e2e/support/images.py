@@ -10,6 +10,7 @@ import pytest
 from harness import ROOT
 
 KEYRINGS = Path("/usr/share/keyrings")
+CERTIFICATES = os.environ.get("SSL_CERT_FILE") or "/etc/ssl/certs/ca-certificates.crt"
 # Podman's own defaults are so high that root itself may not set them on every host.
 ULIMITS = ["--ulimit=nofile=4096", "--ulimit=nproc=4096"]
 
@@ -42,6 +43,7 @@ def podman_with_image(store):
         run(*command, "import", bootstrap_debian(store / "debian.tar"), "localhost/base")
         build = ["build", "--isolation=chroot", "--network=host", "--layers=false", "--build-arg=BASE=localhost/base"]
         build.append("--format=docker")  # The other has no HEALTHCHECK.
+        build += [f"--volume={CERTIFICATES}:/host.pem:ro", "--build-arg=NODE_EXTRA_CA_CERTS=/host.pem"]
         run(*command, *build, *ULIMITS, "--tag=squashbox", "--file", ROOT / "packaging/container/Dockerfile", ROOT)
     return command
 

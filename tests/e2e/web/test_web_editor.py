@@ -68,7 +68,7 @@ def test_the_keyboard_edits_and_is_never_trapped(playground):
     assert page.value("#source") == "    if 1:\n        a\n        b    \n    c(1)"
     page.press(Keys.CONTROL, "z")
     assert page.value("#source") == typed
-    page.press(Keys.ESCAPE, Keys.ESCAPE, Keys.TAB)
+    page.press(Keys.ESCAPE, Keys.TAB)
     assert focused() == "stdin"
     for expected in ("source", "b.py"):
         page.press(Keys.SHIFT, Keys.TAB)
@@ -116,25 +116,26 @@ def test_warnings_are_marked_and_kept_apart_from_the_output(playground):
     assert page.text(".cm-lintRange-warning") == "unused;" and "unused variable" in page.text("#warnings")
 
 
-def slow(*case):
+def rare(*case):
     return pytest.param(*case, marks=pytest.mark.all_languages)
 
 
 # Each has its mistake on line 2.
 MISTAKES = [
-    ("python", "Python", "def f():\n    raise ValueError('bad: x')\nf()", "ValueError: bad: x"),
+    ("python", "Python", "def f():\n    raise ValueError('bad: x')\ntry: 1 / 0\nexcept: f()", "ValueError: bad: x"),
     ("python", "Python", "x = 1\nprint(x", "SyntaxError: '(' was never closed"),
     ("bash", "Bash", "true\nnothing", "nothing: command not found"),
-    ("nodejs", "Node.js", "let a;\na.b;", "TypeError: Cannot read properties of undefined"),
-    ("java", "Java", "public class Main {\n int a = b;\n}", "cannot find symbol"),
-    slow("java", "Java", "class Main { static void f() {\n throw new Error(); }\n"
+    rare("nodejs", "Node.js", "let a;\na.b;", "TypeError: Cannot read properties of undefined"),
+    rare("java", "Java", "public class Main {\n int a = b;\n}", "cannot find symbol"),
+    rare("java", "Java", "class Main { static void f() {\n throw new Error(); }\n"
          "public static void main(String[] a) { f(); } }", "java.lang.Error"),
-    slow("gcc", "C++", "#include <algorithm>\nstruct A {} a[2]; int main() { std::sort(a, a + 2); }", "no match for"),
-    slow("go", "Go", "package main\nfunc main() { x := 1 }", "declared and not used"),
-    slow("rust", "Rust", 'fn main() {\n let x: i32 = "a";\n}', "mismatched types"),
-    slow("dotnet", "C#", "int a = 1;\nint b = c;", "does not exist"),
-    slow("kotlin", "Kotlin", "fun main() {\n nothing()\n}", "nresolved reference"),
-    slow("ruby", "Ruby", "def f\n raise 'bad'\nend\nf", "bad (RuntimeError)"),
+    rare("gcc", "C++", "#include <algorithm>\nstruct A {} a[2]; int main() { std::sort(a, a + 2); }", "no match for"),
+    rare("go", "Go", "package main\nfunc main() { x := 1 }", "declared and not used"),
+    rare("go", "Go", "package main\nfunc f() { panic(7) }\nfunc main() { f() }", "panic: 7"),
+    rare("rust", "Rust", 'fn main() {\n let x: i32 = "a";\n}', "mismatched types"),
+    rare("dotnet", "C#", "int a = 1;\nint b = c;", "does not exist"),
+    rare("kotlin", "Kotlin", "fun main() {\n nothing()\n}", "nresolved reference"),
+    rare("ruby", "Ruby", "def f\n raise 'bad'\nend\nf", "bad (RuntimeError)"),
 ]  # fmt: skip
 
 

@@ -26,7 +26,7 @@ def test_a_crash_or_a_limit_is_told_in_a_sentence(playground):
     page.choose("Python")
     page.fill("#mebibytes", "40")
     assert page.run("a = []\nwhile True: a.append('x' * 99999 + str(len(a)))")[0] == "Memory limit"
-    assert "its limit of 40 MiB. Look for a list that grows" in page.outcome()
+    assert "its limit of 40 MiB. Look for a list that grows" in page.outcome() and "Options" in page.outcome()
     page.fill("#seconds", "0.2")
     assert page.run("while True: pass")[0] == "Time limit"
     assert "0.2 seconds of computing. Look for a loop" in page.outcome() and "under Options" in page.outcome()
@@ -34,6 +34,7 @@ def test_a_crash_or_a_limit_is_told_in_a_sentence(playground):
     assert "1.2 seconds on the clock" in page.outcome() and page.text("#limits") == "Limits: 200 ms, 40 MiB"
     page.fill("#seconds", "")
     assert page.run("input(); input()")[0] == "Runtime error" and "more input than it was given" in page.outcome()
+    assert page.run("int(input())")[0] == "Runtime error" and "under Input" in page.outcome()
     assert page.run("pass") == ("OK", "") and "printed nothing" in page.outcome()
 
 

@@ -1,5 +1,7 @@
 """The private web server's copy of web/. test_webserver_site.py has the same for an operator's own server."""
 
+import os
+import re
 import shutil
 import subprocess
 from contextlib import closing
@@ -40,6 +42,26 @@ def test_a_private_tree_is_served_under_a_prefix_and_follows_an_upgrade(webserve
         (share / "web/old.js").unlink()
         assert_serves_page(server.start())
         assert server.get("/ui/old.js").status == 404
+        server.stop()
+        shutil.rmtree(share / "page-libraries")  # As after `configure --disable-page`.
+        assert [server.start().get("/ui/xterm.js").status, server.get("/openapi.json").status] == [404, 200]
+
+
+def test_every_bundled_library_has_its_licence_and_no_registry_is_named():
+    lock = (ROOT / "web/libraries/package-lock.json").read_text()
+    names = {name for name in re.findall(r'"node_modules/(.*)": \{', lock) if "esbuild" not in name}
+    licences = (BUILD / "page-libraries/licences.js").read_text()
+    assert len(names) > 10 and '"resolved"' not in lock
+    assert [name for name in names if f"// {name}\n" not in licences] == []
+    assert licences.count("Permission is hereby granted") >= len(names)
+
+
+def test_a_build_that_cannot_fetch_the_libraries_names_the_fix(tmp_path):
+    offline = {**os.environ, "npm_config_offline": "true", "npm_config_cache": str(tmp_path / "cache")}
+    done = subprocess.run(
+        [ROOT / "web/libraries/bundle", tmp_path / "out"], env=offline, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and "--disable-page" in done.stderr and not list(tmp_path.glob("out*"))
 
 
 def test_nginx_takes_an_include_with_odd_signs_in_its_paths():
