@@ -55,7 +55,7 @@ function settleEntry() {
   if (files[0] !== workspace.project.files[0]) workspace.update({ files: filesFrom(files[0]) });
   if (!leftOut.length) return "";
   const others = leftOut.length === 1 ? "has a main too, so it was" : "have a main too, so they were";
-  return `${files[0].name} was run. ${leftOut.join(" and ")} ${others} left out.`;
+  return `${leftOut.join(" and ")} ${others} left out.`;
 }
 
 /** @param {AbortSignal} signal */

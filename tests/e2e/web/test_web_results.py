@@ -153,6 +153,8 @@ def test_a_program_is_judged_by_groups(classroom, page):
 def curl_command(page):
     page.click("#curl")
     command = page.text("#curl-text")
+    page.click("#curl-copy")
+    assert page.text("#curl-copy") == "Copied"
     page.press(Keys.ESCAPE)
     return command
 
