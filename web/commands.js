@@ -21,6 +21,7 @@ import { workspace } from "./workspace.js";
 /**
  * @typedef {object} Context
  * @property {Terminal} terminal
+ * @property {string} name The command's, as it was typed.
  * @property {boolean} isLast Whether no command follows on its line.
  * @property {string} [input] All of the program's input, from `<` or `|`.
  */
@@ -177,7 +178,7 @@ async function perform({ name, words, pipe, inputPath }, context) {
   const command = commandOf(name);
   const sign = inputPath ? "<" : pipe && "|";
   if (sign && !command.takesInput)
-    throw new Error(`${name} reads no input, so ${sign} does nothing here. Put it in quotes to pass it on.`);
+    throw new Error(`${name} reads no input, so ${sign} does nothing. Put it in quotes to pass it on.`);
   if (command.text) return terminal.transcript.write("plain", (await textFrom(name, words, terminal)) ?? "");
   const piped = pipe && (await textFrom(pipe[0], pipe.slice(1), terminal));
   const input = inputPath ? findFile(`./${plainPath(inputPath)}`).content : piped;
@@ -195,7 +196,8 @@ export async function execute(line, terminal) {
   let isOk = true;
   for (const step of steps) {
     if (terminal.isInterrupted) return;
-    if (isOk || !step.needsSuccess) isOk = (await perform(step, { terminal, isLast: step === steps.at(-1) })) !== false;
+    const context = { terminal, name: step.name, isLast: step === steps.at(-1) };
+    if (isOk || !step.needsSuccess) isOk = (await perform(step, context)) !== false;
   }
 }
 

@@ -32,6 +32,8 @@ const JAVA_PATH_OPTIONS = ["-d", "-cp", "-classpath", "--class-path", "-sourcepa
 
 /** @type {Map<string, Map<string, Build>>} By the chosen language, as the files are, and then by name. */
 const allBuilds = new Map();
+/** @type {Map<string, Build>} By source. They are not run by ./NAME. */
+const javaBuilds = new Map();
 
 export function builds() {
   const own = allBuilds.get(workspace.language) ?? new Map();
@@ -97,10 +99,12 @@ async function compile(build, command, { terminal, isLast }) {
  * @param {Build} build
  * @param {Context} context
  */
-function compileAs(name, build, context) {
-  runtimeOf(build.language);
-  builds().set(name, build);
-  return compile(build, `./${quoted(name)}`, context);
+async function compileAs(name, build, context) {
+  const own = builds();
+  own.delete(name);
+  const isOk = await compile(build, `./${quoted(name)}`, context);
+  if (isOk) own.set(name, build);
+  return isOk;
 }
 
 /**
@@ -117,6 +121,7 @@ function compiler(ids, isLikeGcc) {
     const name = output || (isLikeGcc ? "a.out" : stemOf(sources[0].name));
     const runsNow = args.length || context.input !== undefined || (isLikeGcc && !output && context.isLast);
     if (!runsNow) return compileAs(name, build, context);
+    // This throws if the language is not installed, and nothing should be noted then.
     runtimeOf(build.language);
     builds().set(name, build);
     context.terminal.transcript.say("system", `Compiling, and then running ./${name}`);
@@ -136,12 +141,13 @@ function sourceNamed(name) {
  */
 export function runPath(path, words, context) {
   const names = [plainPath(path), plainPath(path).replace(/\.exe$/, "")];
+  if (!names[0]) throw new UsageError();
   const build = names.map((name) => builds().get(name)).find(Boolean);
   if (build) return runProgram(programOfBuild(build), words, context, build.messages);
   const source = fileAt(path) ?? sourceNamed(names[1]);
   if (source) return run([`./${source.name}`, ...words], context);
   const made = [...builds().keys()].at(-1);
-  const advice = made ? `Did you mean ./${quoted(made)}?` : `To compile and run a file, type: run FILE`;
+  const advice = made ? `Did you mean ./${quoted(made)}?` : "To compile and run a file, type: run FILE";
   throw new Error(`No program named ${names[0]} has been compiled. ${advice}`);
 }
 
@@ -171,9 +177,6 @@ export function javac(words, context) {
   return compile(build, `java ${quoted(stemOf(entry.name).replace(/.*\//, ""))}`, context);
 }
 
-/** @type {Map<string, Build>} By source. They are not run by ./NAME. */
-const javaBuilds = new Map();
-
 /** @type {Action} */
 export function java(all, context) {
   if (/^--?version$/.test(all.join(" "))) return showVersion("java", context);
@@ -200,8 +203,8 @@ function buildTool(language) {
     const entry = namesFile ? findFiles([words[0]])[0] : workspace.project.files.find(({ name }) => fits(name));
     const args = namesFile || words[0] === "." ? words.slice(1) : words;
     if (!entry) throw new Error("None of these files is in that language. Choose it in the list of languages.");
-    if (verb === "run" && !/^-./.test(args[0]?.replace("--", "") ?? ""))
-      return runProgram(programOf(language, entry), args, context);
+    const hasOption = args[0]?.startsWith("-") && args[0] !== "--" && !namesFile;
+    if (verb === "run" && !hasOption) return runProgram(programOf(language, entry), args, context);
     if (verb !== "build" || args.length) throw new UsageError();
     return compileAs(stemOf(entry.name), { language, sources: [entry.name], options: [] }, context);
   };

@@ -15,8 +15,7 @@ const TIMEOUT_MS = 10_000;
 const KEPT_SECONDS = 300;
 const LATENCY = "job_duration_seconds";
 const NOT_ADMIN =
-  "This is your key's usage. Only an admin key may see the whole pool; " +
-  "the operator makes one with: sudo squashbox key add NAME --admin";
+  "Only an admin key may see the whole pool. The operator makes one with: sudo squashbox key add NAME --admin";
 const NO_STORE = "The store cannot be read, so usage and stored jobs are not shown. The server's log says why.";
 
 /** @typedef {import("./metrics.js").Reading} Reading */

@@ -6,6 +6,7 @@ import { outcomeOf } from "./outcome.js";
 
 /** Of sessions' memory limits, which are in bytes. */
 const BYTES_PER_KIB = 1000;
+const MISSING_MODULE = /^ModuleNotFoundError: No module named '(\w+)'$/m;
 const MORE_TIME = "To start it again, press Up and then Enter.";
 
 /**
@@ -41,6 +42,8 @@ export function endingOf(state, session, files, messages) {
   const found = hasFailed && files.length ? diagnosticsOf(messages, files.map(({ name }) => name)) : [];
   markErrors(files, found);
   const first = state.last_stage?.phase === "compiling" && found.find(({ severity }) => severity === "error");
+  const module = hasFailed && MISSING_MODULE.exec(messages)?.[1];
+  if (module) return { ...outcome, text: `Python has no ${module}. If that is a package, try: pip install ${module}` };
   if (!first) return outcome;
   // The messages may be many screens long, and only their end is in view.
   return { ...outcome, text: `${outcome.text}\nThe first is at ${first.file}, line ${first.line}: ${first.message}` };

@@ -15,6 +15,7 @@ const ADVICE = {
   "sudo su apt apt-get brew conda npm npx yarn gem": "Only Python takes packages here: pip install PACKAGE",
   "git curl wget ssh scp ping": "Programs here have no network. Paste what you need into a file in the Playground.",
   "exit quit logout": "Just close the tab when you have finished. Your files stay in the browser.",
+  time: "To see a program's time and memory, run it in the Playground.",
   chmod: "Files need no permission to run here. Type: ./FILE",
   "gdb lldb valgrind": "There is no debugger here. To find a memory fault, type: gcc -g -fsanitize=address FILE",
   "cmake mvn gradle ant kotlinc scalac tsc csc mcs nasm cobc ocamlopt erlc iverilog sqlite3 jest":

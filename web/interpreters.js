@@ -97,8 +97,8 @@ function runCode(language, content, args, context) {
  * @param {string} language
  * @param {Context} context
  */
-export function showVersion(language, { terminal }) {
-  terminal.transcript.say("plain", `${starterOf(language).title} ${runtimeOf(language).version}`);
+export function showVersion(language, { terminal, name }) {
+  terminal.transcript.say("plain", `${name} ${runtimeOf(language).version}`);
 }
 
 /**

@@ -38,7 +38,8 @@ async function install(words, { terminal }) {
   // A line that fails would keep every later program from running.
   if (!(await terminal.attend({ mode: "install", execution })).isOk) return false;
   if (!isCheck) workspace.write(wanted, language);
-  const saved = `Saved in ${wanted.name}, which is installed for each Python program run here.`;
+  const scope = language === "python3" ? "each Python program run here" : "the command python, in the plain Python";
+  const saved = `Saved in ${wanted.name}, which is installed for ${scope}.`;
   terminal.transcript.say("system", isCheck ? "The packages work together." : saved);
   return true;
 }

@@ -1,5 +1,6 @@
 // The job terminal. A typed line is a command, or input for the program that is running.
 
+import { ApiError } from "./api.js";
 import { complete, execute } from "./commands.js";
 import { connection } from "./connection.js";
 import { startCountdown, stopCountdown } from "./countdown.js";
@@ -39,7 +40,10 @@ let isBusy = false;
 let typedAhead = [];
 
 /** @param {unknown} error */
-const complain = (error) => transcript.say("failure", messageOf(error));
+function complain(error) {
+  const isRefusal = error instanceof ApiError && error.status > 0;
+  transcript.say("failure", `${isRefusal ? "The server says: " : ""}${messageOf(error)}`);
+}
 
 function showMode() {
   const isReading = session?.mode === "run";
@@ -63,8 +67,10 @@ function reporter(target, seen, record) {
       const start = record.messages.length;
       if (stream === "stderr" && start < KEPT_MESSAGES) record.messages += text;
       const repeated = stream === "stderr" ? seen.slice(start, start + text.length) : "";
-      if (stream === "system") transcript.notice(text);
-      else transcript.output(stream, text.startsWith(repeated) ? text.slice(repeated.length) : text);
+      // A compiler writes all to stderr, and many screens of red are hard to read.
+      const shownAs = target.mode === "compile" && stream === "stderr" ? "stdout" : stream;
+      if (shownAs === "system") transcript.notice(text);
+      else transcript.output(shownAs, text.startsWith(repeated) ? text.slice(repeated.length) : text);
     }
     setStatus(phase, formatName(state.phase), "info");
     if (state.phase !== "running" || isCounting) return;
@@ -190,6 +196,8 @@ function recall(direction) {
  * @returns {(() => void) | undefined}
  */
 function actionOf({ key, ctrlKey, shiftKey, altKey, metaKey, isComposing, target }) {
+  const pages = !ctrlKey && { PageUp: -1, PageDown: 1 }[key];
+  if (pages) return () => transcript.xterm.scrollPages(pages);
   if (shiftKey || altKey || metaKey || isComposing) return undefined;
   const copies = line.hasSelection || getSelection()?.toString();
   const controls = { c: copies ? undefined : interrupt, d: endInput, l: clearScreen, u: () => line.take() };

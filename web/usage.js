@@ -1,10 +1,11 @@
 // The dashboard's table of what each key has used.
 
 import { byId, html } from "./dom.js";
-import { formatCount, formatMemory, formatTime } from "./format.js";
+import { formatCount, formatMemory, formatNumber, formatTime } from "./format.js";
 import { sumsBy } from "./metrics.js";
 
 const NEARLY_SPENT = 0.8;
+const HOUR_S = 3600;
 const day = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
 /**
@@ -58,13 +59,16 @@ export async function usageOfOne(response) {
   return { ...usage, today: days[0]?.date === today ? days[0] : { jobs: 0, cpu_seconds: 0 } };
 }
 
+/** @param {number} seconds */
+const formatCpu = (seconds) => (seconds < HOUR_S ? formatTime(seconds) : `${formatNumber(seconds / HOUR_S)} h`);
+
 /** @param {string} text */
 const aside = (text) => html("small", {}, text);
 
 /** @param {{jobs: number, cpu_seconds: number}} used */
 function usedCell({ jobs, cpu_seconds }) {
   if (!jobs && !cpu_seconds) return [aside("No jobs")];
-  return [`${formatCount(jobs)} ${jobs === 1 ? "job" : "jobs"}`, aside(`${formatTime(cpu_seconds)} of CPU`)];
+  return [`${formatCount(jobs)} ${jobs === 1 ? "job" : "jobs"}`, aside(`${formatCpu(cpu_seconds)} of CPU`)];
 }
 
 /** @param {Usage["quota"]} quota */
@@ -74,9 +78,9 @@ function quotaCell(quota) {
   const spent = 1 - left / all;
   const tone = left <= 0 ? "bad" : spent >= NEARLY_SPENT ? "warn" : "good";
   return [
-    left > 0 ? `${formatTime(left)} left of ${formatTime(all)}` : `All ${formatTime(all)} used`,
+    left > 0 ? `${formatCpu(left)} left of ${formatCpu(all)}` : `All ${formatCpu(all)} used`,
     html("progress", { value: spent, "data-tone": tone, "aria-label": "Share of the quota that is used" }),
-    aside(`Renews ${day.format(new Date(quota.renews_at))}, 00:00 UTC`),
+    aside(`Renews ${day.format(new Date(quota.renews_at))}`),
   ];
 }
 
@@ -84,7 +88,7 @@ function quotaCell(quota) {
 function storedCell({ jobs, queued, running, bytes }) {
   if (!jobs) return [aside("None")];
   const kept = `${formatCount(jobs)} in all, ${formatMemory(Math.ceil(bytes / 1024))}`;
-  return [`${formatCount(queued)} waiting, ${formatCount(running)} running`, aside(kept)];
+  return [`${formatCount(queued)} queued, ${formatCount(running)} started`, aside(kept)];
 }
 
 /** @param {Usage} usage */

@@ -42,8 +42,9 @@ export function splitWords(line) {
 export function splitPieces(line) {
   const bare = line.replace(QUOTED, (quoted) => "_".repeat(quoted.length)).replace(/(^|\s)#.*/su, "");
   const sign = /\|\||[&>$`()]/.exec(bare.replaceAll("&&", "  "))?.[0];
-  if (sign) throw new Error(`This is not a full shell, so ${sign} does nothing here. Put it in quotes to pass it on.`);
-  return [...bare.matchAll(/(^|&&|[;|<])([^&;|<]*)/g)].map(({ 1: operator, 2: text, index = 0 }) => {
+  const cause = sign === ">" ? "Output cannot be sent to a file here" : "This is not a full shell";
+  if (sign) throw new Error(`${cause}, so ${sign} does nothing. Put it in quotes to pass it on.`);
+  return [...bare.matchAll(/(&&|[;|<]|^)([^&;|<]*)/g)].map(({ 1: operator, 2: text, index = 0 }) => {
     const start = index + operator.length;
     return { operator, words: splitWords(line.slice(start, start + text.length)) };
   });

@@ -29,9 +29,11 @@ def test_commands_run_the_playgrounds_files(terminal):
     assert page.command("run < 'src/a b.txt'; echo -n 5 | ./main.py") == (
         "/box [] '\\x1b[2Jfrom a file\\n'\n/box [] '5'\n"
     )
+    assert page.command("echo '[ 1 ]' | python -m json.tool --compact") == "[1]\n"
     output = page.command("bash tool.sh * 0 && ./tool.sh two 1 && echo never; sh -c 'wc -l < main.py'")
     assert output.startswith("bash *\nbash two\nThe program failed") and output.endswith(".\n1\n")
-    assert page.command("python --version").startswith("Python 3.")
+    assert page.command("python --version").startswith("python 3.")
+    assert page.answer_to("python -c 'import nope'").endswith("try: pip install nope")
     page.enter("python")
     page.await_transcript(">>> ")
     page.press("6 * 7", Keys.ENTER)
@@ -64,6 +66,7 @@ def test_c_is_compiled_and_run_as_on_any_machine(terminal):
     assert page.command("gcc game.c -- x").endswith("\ngame 2\n")
     assert page.command("./game x").endswith("\ngame 2\n") and page.command("run") == "starter\n"
     assert "undefined reference to `twice'" in page.command("gcc game.c -o game && echo never")
+    assert "game" not in page.command("ls").split()
     built = page.answer_to("gcc -Wall -D N=5 -o play game.c lib.c -lm")
     assert "unused variable" in built and built.endswith("Compiled. To run it, type: ./play")
     assert page.command("echo 1 | ./play") == "game 12\n", "the warnings are not repeated"
@@ -107,9 +110,11 @@ REFUSALS = {
     "constructor": "constructor is not a command here. Type help",
     "./game": "No program named game has been compiled.",
     "python main.py | cat": "Only echo and cat can come before |",
-    "python main.py > out": "not a full shell, so >",
+    "python main.py > out": "Output cannot be sent to a file here",
     "python $(ls)": "not a full shell, so $",
     "ls &": "not a full shell, so &",
+    "| ls": "each side of |",
+    "./": "Usage: ./PROGRAM",
     "ls &&": "each side of &&",
     "pip install a>=1": "Put it in quotes",
     "pip install a<2": "Put it in quotes",

@@ -59,14 +59,14 @@ def test_each_keys_usage_and_the_stored_queue_are_shown(start_server, page):
     wait_until(lambda: legend(page, "stored") == {"Started": "1", "Queued": "2"}, "the stored queue")
     rows = usage(page)
     assert list(rows)[0] == "ana" and rows["test"] == [["No jobs"], ["No jobs"], ["None"], ["None"]]
-    assert rows["a.b@c"][3][0] == "2 waiting, 1 running" and rows["a.b@c"][3][1].startswith("3 in all, ")
+    assert rows["a.b@c"][3][0] == "2 queued, 1 started" and rows["a.b@c"][3][1].startswith("3 in all, ")
     for job in reversed(jobs):
         busy.request("DELETE", f"/api/v1/jobs/{job['id']}")
     told = ana.ok("/api/v1/usage")
     renewal = datetime.fromisoformat(told["quota"]["renews_at"])
     today, total, quota, _ = rows["ana"]
     assert today == total and total[0] == "1 job" and re.fullmatch(r"\d{3} ms of CPU", total[1])
-    assert quota == [f"{told['quota']['cpu_seconds_left']:.3g} s left of 100 s", f"Renews {renewal:%b} 1, 00:00 UTC"]
+    assert quota == [f"{told['quota']['cpu_seconds_left']:.3g} s left of 100 s", f"Renews {renewal:%b} 1"]
 
     page.connect(ana.key)
     page.await_text("#dashboard-notice", "Only an admin key may see the whole pool")
@@ -74,6 +74,7 @@ def test_each_keys_usage_and_the_stored_queue_are_shown(start_server, page):
     assert (usage(page)["ana"][0][0], usage(page)["ana"][2]) == ("1 job", quota)
 
 
+@pytest.mark.slow
 def test_a_spent_quota_stands_out_and_a_broken_store_is_named(start_server, page):
     server = start_server(bundles=["bash"], processes=1)
     client = server.with_key(server.add_key("spent", daily_cpu_seconds=1))

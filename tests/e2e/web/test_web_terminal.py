@@ -216,6 +216,10 @@ def test_long_output_keeps_its_last_lines(terminal):
     assert lines[-3:] == [f"{30000:050}", "the answer", "$ "] and len(lines) < 5100
     assert sum("bytes are left out here" in line for line in lines) == 1
     assert xterm(page, "b.viewportY === b.baseY")
+    page.press(Keys.PAGE_UP)
+    wait_until(lambda: xterm(page, "b.viewportY < b.baseY"), "the screen to scroll")
+    page.press("x")
+    wait_until(lambda: xterm(page, "b.viewportY === b.baseY"), "typing to bring the prompt back")
 
 
 @pytest.mark.slow
