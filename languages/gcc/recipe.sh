@@ -22,8 +22,10 @@ precompile() {
 }
 
 step "Precompiling <bits/stdc++.h>"
-cp "$RECIPE/build/instantiate.c" "$ROOT/tmp"
+cp "$RECIPE"/build/*.[ch] "$ROOT/tmp"
+install_harness
 inside gcc -shared -fPIC -o /tmp/instantiate.so /tmp/instantiate.c
+inside gcc -shared -fPIC -s -o /opt/harness/precompiled.so /tmp/precompiled.c
 header=$(inside find /usr/include -path '*/bits/stdc++.h')
 cp -p "$ROOT$header" "$WORK/header"
 cat "$RECIPE/build/rehearsal.cpp" >>"$ROOT$header"

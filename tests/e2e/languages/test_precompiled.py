@@ -115,3 +115,35 @@ def test_the_unused_functions_of_testlib_are_left_out(one_server):
     assert b"unused_part" not in base64.b64decode(built["files"][0]["content"])
     second = ("other.cpp", "int unused_part(); int value = unused_part();")
     assert one_server.execute("cpp", source, ("testlib.h", header), second)["verdict"] == "ok"
+
+
+def test_the_ranges_in_the_library_are_underlined_the_same(one_server):
+    source = f"{ALL}std::vector<std::unique_ptr<int>> a, b = a;"
+    # GCC defines this again while the header's own ranges are hidden, and a long token takes a range.
+    macro = f"-DLONG={'a_name_of_more_than_thirty_two_letters+' * 500}"
+
+    def underlines(*options):
+        result = one_server.execute("cpp", source, compile_args=["-std=c++17", macro, *options])
+        return re.findall(r".*\n +\| [ ~]*\^.*", result["compile"]["stderr"])
+
+    found = underlines()
+    assert found == underlines(*WITHOUT) and "~^~" in "".join(found)
+
+
+def test_a_template_of_the_program_can_still_become_consteval(one_server):
+    source = f"""{ALL}consteval int twice(int n) {{ return 2 * n; }}
+template <class T> constexpr T call(T n) {{ return twice(n); }}
+int main() {{ auto pointer = &call<int>; return pointer(1); }}"""
+    assert "taking address of an immediate function" in one_server.execute("cpp", source)["compile"]["stderr"]
+
+
+@pytest.mark.slow
+def test_a_build_of_several_steps_is_not_disturbed(one_server):
+    script = """set -e
+echo 'int seven() { return 7; }' >a.cpp; g++ -flto -c a.cpp
+echo '.section .note.GNU-stack,"",@progbits' >b.S
+printf '#include <cstdio>\\nint seven();' >own.h; g++ own.h
+echo 'int main() { std::printf("%d", seven()); }' | cat <(echo '#include "own.h"') - >c.cpp
+g++ -H a.o b.S c.cpp 2>&1 | grep '^!'; ./a.out"""
+    source = f'#include <cstdlib>\nint main() {{ return std::system(R"sh(bash <<"END"\n{script}\nEND)sh") != 0; }}'
+    assert stdout(one_server.execute("cpp", source, run_timeout=10000)) == "! own.h.gch\n7"
