@@ -179,6 +179,8 @@ def obey(body, path):
         obey_problem(body)
     elif path.endswith("/execute") or body.get("action") == "start":
         body.pop("mode", None)
+        if body.get("action") == "start" and isinstance(body.get("execution"), dict):
+            body["execution"].pop("compile_args", None)  # Bash has no compiler.
         obey_piston(body if path.endswith("/execute") else body["execution"])
     elif path == WORKSPACES:
         body["language"] = None if body.get("language") is None else "python"
