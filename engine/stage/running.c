@@ -167,8 +167,8 @@ static int record_end(struct running_stage *running, const struct report *report
 	result->wall_us = report->wall_us;
 	result->memory_kb = report->peak_rss_kb;
 	/* It was not charged for the pages that it shared, and may not have fitted otherwise. */
-	if (running->is_forked && result->verdict <= VERDICT_RUNTIME_ERROR &&
-	    result->memory_kb > running->stage->program->limits[STAGE_RUN].memory_kb)
+	if (running->is_forked && result->verdict <= VERDICT_COMPILE_ERROR &&
+	    result->memory_kb > running->stage->program->limits[running->stage->kind].memory_kb)
 		disturb(result, DISTURBED_RESULT);
 	result->files_dropped = report->files_dropped;
 	result->limit_met = report->limit_met || result->verdict == VERDICT_OK

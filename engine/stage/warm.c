@@ -17,6 +17,15 @@ static size_t list_bytes(struct strings list)
 	return bytes;
 }
 
+/* The most that {sources} can come to. */
+static size_t name_bytes(const struct program *program)
+{
+	size_t bytes = 0;
+	for (size_t i = 0; i < program->files.count; i++)
+		bytes += strlen(program->files.items[i].name) + sizeof "./";
+	return bytes;
+}
+
 bool warm_is_plain_stage(const struct stage *stage)
 {
 	return !stage->command.count && !stage->program->commands[stage->kind].count &&
@@ -32,8 +41,11 @@ static bool is_ordinary(const struct stage *stage)
 	for (size_t i = 0; i < program->files.count; i++)
 		if (!i || language_is_source(program->language, program->files.items[i].name))
 			source_bytes += program->files.items[i].content.size;
-	int64_t stack_kb = program->limits[STAGE_RUN].stack_kb;
-	return stage->kind == STAGE_RUN && (!stack_kb || stack_kb >= MIN_STACK_KB) &&
+	if (stage->kind == STAGE_COMPILE)
+		argument_bytes += list_bytes(program->compile_args) + name_bytes(program);
+	/* A compiler has measured its stack already, to know how deep a source may nest. */
+	int64_t stack_kb = program->limits[stage->kind].stack_kb;
+	return (!stack_kb || (stage->kind == STAGE_RUN && stack_kb >= MIN_STACK_KB)) &&
 	       warm_is_plain_stage(stage) && !stage->pipes.count &&
 	       argument_bytes <= MAX_ARGUMENT_BYTES && source_bytes <= MAX_SOURCE_BYTES;
 }
@@ -61,8 +73,10 @@ static bool fits(const struct program *program, struct strings words)
 int warm_profile(const struct settings *settings, const struct stage *stage)
 {
 	const struct language *language = stage->program->language;
-	if (!settings->warm_start || !language->warm_rule_count || !is_ordinary(stage))
+	if (!settings->warm_start || !is_ordinary(stage))
 		return 0;
+	if (stage->kind == STAGE_COMPILE)
+		return (int)language->compile_template;
 	for (size_t i = 0; i < language->warm_rule_count; i++) {
 		const struct warm_rule *rule = &language->warm_rules[i];
 		if (fits(stage->program, rule->words) && fits(stage->program, rule->more_words))

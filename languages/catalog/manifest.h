@@ -39,6 +39,7 @@ struct language {
 	struct stage_needs needs[STAGE_KIND_COUNT];
 	struct warm_rule *warm_rules; /* the first that applies counts */
 	size_t warm_rule_count;
+	int64_t compile_template; /* 0 if the compiler starts cold */
 	int64_t stack_kb, priority;
 	bool needs_extension, crlf_to_lf;
 	json_object *fields; /* all of them, for those that only a dialect reads */

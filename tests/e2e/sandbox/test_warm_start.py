@@ -134,6 +134,21 @@ def test_shared_pages_give_no_room_beyond_the_limit(one_server, cold):
         assert client.execute("python3", source, run_memory_limit=30 << 10)["verdict"] == "memory_limit"
 
 
+def test_a_compiler_is_forked_too_and_gets_no_room_beyond_its_own_limit(start_server):
+    server = start_server(bundles=[], processes=1, compile_cache=False)
+    command = ["python3", "{entry}"]
+    bundles.bash_as(server.bundles, "forked", base="python", compile=command, run=["true"], compile_template=1)
+
+    def compiled(source, **fields):
+        return server.execute("forked", f"import os; print(os.getpid(), flush=True); {source}", **fields)["compile"]
+
+    wait_until(lambda: compiled("")["stdout"] == f"{WARM_PID}\n", "a warm compile")
+    failed = compiled("exit(1)")
+    assert (failed["verdict"], failed["stdout"]) == ("compile_error", f"{WARM_PID}\n")
+    # Its resident pages pass this limit, though most are shared. So a cold compile gives the verdict.
+    assert compiled("exit(1)", compile_memory_limit=failed["memory"] - 1024)["stdout"] == f"{Cold.pid}\n"
+
+
 def templates(server):
     inits = [pid for launcher in host.launchers(server) for pid in host.inits(launcher)]
     return [pid for pid in inits if host.read(f"/proc/{pid}/comm") == "python3\n"]
