@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# shellcheck source=languages/common/head-start-lib.sh
-source "$(dirname "$0")/head-start-lib.sh"
+# shellcheck source=languages/common/template-lib.sh
+source "$(dirname "$0")/template-lib.sh"
 
 sdk=10.0.401
 runtime=10.0.12
@@ -25,8 +25,12 @@ cat >"$to/runtimeconfig.json" <<-EOF
 	{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "$runtime"}}}
 EOF
 
-build_await_job
-step "Building the compiler's head start"
+variables=$(sed -En 's/^ *"(DOTNET_\w+)": "([0-9]+)",?$/\1=\2/p' "$RECIPE/manifest.json" | xargs)
+# Counting calls, so as to optimize the busiest methods again, would need a thread.
+install_template "$variables" DOTNET_TC_CallCounting=0 DOTNET_TC_CallCountingDelayMs=0 \
+	DOTNET_STARTUP_HOOKS=/opt/dotnet/csc/template.dll \
+	LD_PRELOAD=/opt/harness/template-fork.so:/opt/harness/one-thread.so /opt/dotnet/dotnet /opt/dotnet/csc/csc.dll
+c_library "$RECIPE/build/one-thread.c"
 cp "$RECIPE/build/StartupHook.cs" "$ROOT/tmp"
-inside dotnet /opt/dotnet/csc/csc.dll -noconfig -nologo -warnaserror -optimize -target:library \
-	@/opt/dotnet/references.rsp -out:/opt/dotnet/csc/ahead.dll /tmp/StartupHook.cs
+inside dotnet /opt/dotnet/csc/csc.dll -noconfig -nologo -warnaserror -optimize -unsafe -target:library \
+	@/opt/dotnet/references.rsp -out:/opt/dotnet/csc/template.dll /tmp/StartupHook.cs

@@ -62,7 +62,8 @@ def warm_stages(language: dict[str, Any], source: str) -> set[str]:
     rules = (rule for rule in language.get("warm", []) if has(rule.get("if_source_has") or [""]))
     forks = next(rules, {}).get("template")
     waits = language.get("run_ahead") and not has(language.get("cold_if_source_has", []))
-    return {stage for stage, warm in zip(STAGES, (language.get("compile_ahead"), forks or waits), strict=True) if warm}
+    compiles = language.get("compile_template") or language.get("compile_ahead")
+    return {stage for stage, warm in zip(STAGES, (compiles, forks or waits), strict=True) if warm}
 
 
 class Comparison:

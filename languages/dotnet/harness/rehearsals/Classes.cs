@@ -1,4 +1,4 @@
-// What the compiler rehearses on in its head start: the features that most programs use.
+// What the compiler's template rehearses on: the features that most programs use.
 using System.Text;
 
 namespace Rehearsal;
