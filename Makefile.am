@@ -50,13 +50,14 @@ copy_files = tar --null --files-from=- --create | \
 	tar --extract --no-same-owner --no-overwrite-dir --directory
 not_source = ! -path 'languages/catalog/*' ! -path languages/local.mk ! -path 'web/libraries/*'
 
-install-data-local:
+# The page's libraries are in the same folder, so under `make -j` they go first.
+install-data-local: install-pagelibrariesDATA
 	$(MKDIR_P) '$(DESTDIR)$(pkgdatadir)'
 	to=$$(realpath '$(DESTDIR)$(pkgdatadir)') && \
 		$(call list_files,$(data_folders),$(not_source)) | $(copy_files) "$$to" && \
 		chmod -R u+w,go-w,a+rX "$$to"
 
-uninstall-local:
+uninstall-local: uninstall-pagelibrariesDATA
 	rm -rf '$(DESTDIR)$(pkgdatadir)'
 
 dist-hook:
