@@ -3,6 +3,7 @@
 // screen reader, and has no right-to-left writing.
 
 import { html } from "./dom.js";
+import { ignoreHugeRepeats } from "./repeats.js";
 import { Terminal } from "./xterm.js";
 
 const COLUMNS = 200;
@@ -81,7 +82,8 @@ export class Output {
   #drawing = Promise.resolve();
 
   static #makeTerminal() {
-    return new Terminal({ cols: COLUMNS, rows: ROWS, scrollback: KEPT_ROWS - ROWS, convertEol: true, logLevel: "off" });
+    const size = { cols: COLUMNS, rows: ROWS, scrollback: KEPT_ROWS - ROWS };
+    return ignoreHugeRepeats(new Terminal({ ...size, convertEol: true, logLevel: "off" }));
   }
 
   /** @param {HTMLElement} element */

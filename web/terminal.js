@@ -134,6 +134,7 @@ function prompt() {
 async function runCommand(command, hasFollowers) {
   terminal.history.add(command);
   transcript.write("command", `${command}\n`);
+  setStatus(phase, "", "plain");
   try {
     await execute(command, terminal);
     return !terminal.isInterrupted;
@@ -228,6 +229,9 @@ export function startTerminal() {
     });
   }
   pane.addEventListener("keydown", onKey);
+  connection.addEventListener("change", () => {
+    if (connection.languages && !pane.hidden && document.activeElement?.closest("#key-form")) line.focus();
+  });
   addEventListener("pagehide", () => session?.stop().catch(() => {}));
   transcript.say("system", GREETING);
   prompt();

@@ -1,6 +1,7 @@
 // The terminal's screen, which xterm.js draws. It only shows: nothing listens to what xterm.js would send to a
 // program, so no escape sequence can type.
 
+import { ignoreHugeRepeats } from "./repeats.js";
 import { FitAddon, Terminal, Unicode11Addon } from "./xterm.js";
 
 const KEPT_ROWS = 5000;
@@ -10,9 +11,6 @@ const COLOURS = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "
 const STYLES = { plain: "39", system: "90", failure: "31", warning: "33", typed: "34", command: "1", prompt: "1;32" };
 /** These would make links, or change the colours for good. */
 const IGNORED_OSC = [4, 8, 10, 11, 12];
-/** xterm.js does each of these as often as it is told, so a count of billions would freeze the page. */
-const REPEATED_CSI = ["b", "I", "L", "M", "S", "T", "Z"];
-const MOST_REPEATS = 1000;
 /** Ends an unfinished sequence, resets colours, margins and the mouse, and has \n start a line again. */
 const RESET_MODES = "\x18\x1b[!p\x1b[?1000l\x1b[20h";
 
@@ -89,7 +87,7 @@ export class Transcript {
     for (const addon of [this.#fit, new Unicode11Addon()]) xterm.loadAddon(addon);
     xterm.unicode.activeVersion = "11";
     for (const code of IGNORED_OSC) xterm.parser.registerOscHandler(code, () => true);
-    for (const final of REPEATED_CSI) xterm.parser.registerCsiHandler({ final }, ([n]) => Number(n) > MOST_REPEATS);
+    ignoreHugeRepeats(xterm);
     xterm.attachCustomKeyEventHandler(() => false);
     new ResizeObserver(() => this.#adapt()).observe(element);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#adapt());

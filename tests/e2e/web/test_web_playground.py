@@ -270,5 +270,6 @@ def test_starter_programs_run_in_the_playground_and_the_terminal(page, one_serve
         verdict, output = page.run()
         assert verdict == "OK" and (title in WITHOUT_GREETING or "Hello, world!\n" in output), (title, output)
         page.go("terminal").command("stdin world")
-        expected = ("" if title in WITHOUT_GREETING else "Hello, world!\n") + "Exited with code 0."
-        assert expected in page.command(f"run {page.text('#files span')}"), title
+        output = page.command(f"run {page.text('#files span')}")
+        assert page.text("#phase") == "OK", (title, output)
+        assert title in WITHOUT_GREETING or output.endswith("Hello, world!\n"), (title, output)

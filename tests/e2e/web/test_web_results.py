@@ -59,7 +59,8 @@ def test_the_open_file_runs_if_it_has_a_main_of_its_own(playground):
 def test_colours_and_carriage_returns_are_drawn_and_other_text_is_kept(playground):
     page = playground
     text = "a\tb " * 150 + "日本 שלום e\u0301 😀\n\n  end  \n\n"
-    source = rf"print('10%\r99%\nlong line\r\033[K\033[1;32mgreen\033[0m'); print({text!r}, end='')"
+    endless = r"\033[2000000000b\033[2000000000S"
+    source = rf"print('10%\r99%{endless}\nlong line\r\033[K\033[1;32mgreen\033[0m'); print({text!r}, end='')"
     assert page.run(source) == ("OK", "99%\ngreen\n" + text)
     colours = [page.find(each).value_of_css_property("color") for each in ("#output", "#output .bold")]
     assert page.text("#output .bold") == "green" and colours[0] != colours[1]

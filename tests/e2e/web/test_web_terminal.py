@@ -203,7 +203,7 @@ def test_each_bad_ending_gets_a_plain_sentence(page, one_server):
     ]:
         assert start_of_sentence in page.answer_to(line) and page.text("#phase") == badge
     page.connect(one_server.add_key("web-brief", session_wall_ms=200))
-    wait_until(lambda: not page.find("#key").is_displayed(), "the other key")
+    wait_until(lambda: page.driver.switch_to.active_element == page.find("#line"), "the focus to come back")
     assert "stopped at its limit of 0.2 seconds on the clock" in page.answer_to("bash -c read")
 
 
