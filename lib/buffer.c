@@ -63,6 +63,20 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 	free(text);
 }
 
+struct bytes bytes_last(struct bytes text, size_t most)
+{
+	return text.size > most ? (struct bytes){ text.data + text.size - most, most } : text;
+}
+
+void buffer_append_to_tail(struct buffer *buffer, struct bytes data, size_t size)
+{
+	buffer_append(buffer, data.data, data.size);
+	if (buffer->size <= 2 * size)
+		return;
+	memmove(buffer->data, buffer->data + buffer->size - size, size);
+	buffer_truncate(buffer, size);
+}
+
 void buffer_truncate(struct buffer *buffer, size_t size)
 {
 	if (size < buffer->size) {

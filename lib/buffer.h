@@ -25,7 +25,11 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size);
 void buffer_append_text(struct buffer *buffer, const char *text);
 [[gnu::format(printf, 2, 3)]] void buffer_printf(struct buffer *buffer, const char *format, ...);
 void buffer_truncate(struct buffer *buffer, size_t size);
+/* Appends, and may drop all but the last `size` bytes. It holds less than twice that, and `data`.
+ */
+void buffer_append_to_tail(struct buffer *buffer, struct bytes data, size_t size);
 void buffer_free(struct buffer *buffer);
+struct bytes bytes_last(struct bytes text, size_t most);
 /* Without the ASCII white space at either end. */
 struct bytes bytes_trim(struct bytes text);
 

@@ -79,3 +79,10 @@ void utf8_repair(struct buffer *out, struct bytes text)
 	if (room)
 		buffer_commit(out, (size_t)(end - room));
 }
+
+struct bytes utf8_from_whole(struct bytes text)
+{
+	for (int i = 0; i < 3 && text.size && (*text.data & 0xc0) == 0x80; i++)
+		text = bytes_last(text, text.size - 1);
+	return text;
+}

@@ -120,6 +120,10 @@ static int read_solution(struct cli *cli, const struct options *options, bool is
 	if (options->compile_args.count && (is_output || !language_is_compiled(language)))
 		return fail_invalid(err, "--compile-arg is given, but %s is not compiled",
 				    options->sources.items[0]);
+	if (options->compile_args.count && !language_takes_arguments(language, STAGE_COMPILE))
+		return fail_invalid(err,
+				    "--compile-arg is given, but the compiler of %s takes none",
+				    language->id);
 	*job = job_default(&cli->settings, language);
 	job->program.compile_args = options->compile_args;
 	job->judging.stop_on_failure = options->problem.package.stop_on_failure;

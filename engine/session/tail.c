@@ -17,20 +17,10 @@ struct tail tail_open(struct session *session, enum session_stream stream, int64
 			      .end_bytes = (size_t)end_bytes };
 }
 
-static struct bytes last_bytes(struct bytes text, size_t most)
-{
-	return text.size > most ? (struct bytes){ text.data + text.size - most, most } : text;
-}
-
 static void hold(struct tail *tail, struct bytes data)
 {
 	tail->held_bytes += (int64_t)data.size;
-	buffer_append(&tail->end, data.data, data.size);
-	if (tail->end.size <= 2 * tail->end_bytes)
-		return;
-	struct bytes kept = last_bytes(buffer_bytes(&tail->end), tail->end_bytes);
-	memmove(tail->end.data, kept.data, kept.size);
-	buffer_truncate(&tail->end, kept.size);
+	buffer_append_to_tail(&tail->end, data, tail->end_bytes);
 }
 
 /* Half a number would pass for a whole one, so a cut is between lines if it can be. */
@@ -44,9 +34,7 @@ static struct bytes whole_end(struct bytes text)
 {
 	const char *newline = text.size ? memchr(text.data, '\n', text.size - 1) : NULL;
 	size_t skipped = newline ? (size_t)(newline + 1 - text.data) : 0;
-	while (skipped < text.size && ((unsigned char)text.data[skipped] & 0xc0) == 0x80)
-		skipped++;
-	return last_bytes(text, text.size - skipped);
+	return utf8_from_whole(bytes_last(text, text.size - skipped));
 }
 
 void tail_write(struct tail *tail, struct bytes data)
@@ -64,13 +52,13 @@ void tail_write(struct tail *tail, struct bytes data)
 			tail->session, EVENT_SYSTEM,
 			text_bytes("The output is too long to show as it comes. Its last lines "
 				   "follow when the program ends.\n"));
-		hold(tail, last_bytes(data, data.size - size));
+		hold(tail, bytes_last(data, data.size - size));
 	}
 }
 
 void tail_close(struct tail *tail)
 {
-	struct bytes end = last_bytes(buffer_bytes(&tail->end), tail->end_bytes);
+	struct bytes end = bytes_last(buffer_bytes(&tail->end), tail->end_bytes);
 	/* What a buffer holds after it failed to grow is not the end. */
 	if (tail->end.failed)
 		end.size = 0;

@@ -8,7 +8,6 @@
 #define LAST_ARCHIVED_ID 42
 
 static const char *const dialects[EDITION_COUNT] = { CE_DIALECT, EXTRA_DIALECT };
-static const char *const word_lists[STAGE_KIND_COUNT] = { "{compile_args}", "{args}" };
 
 static bool is_archived(enum edition edition, int64_t id)
 {
@@ -63,15 +62,6 @@ bool judge0_has_flag(const struct language *language, const char *name)
 bool judge0_is_multi_file(const struct language *language)
 {
 	return judge0_has_flag(language, "multi_file");
-}
-
-bool judge0_takes_words(const struct language *language, enum stage_kind kind)
-{
-	struct strings command = language->commands[kind];
-	for (size_t i = 0; i < command.count; i++)
-		if (strcmp(command.items[i], word_lists[kind]) == 0)
-			return true;
-	return false;
 }
 
 /* `language` is NULL for an archived id, of which nothing more is known here. */
@@ -156,9 +146,9 @@ static void add_command(json_object *entry, const char *field, const struct lang
 		const char *word = language->commands[kind].items[i];
 		if (!strcmp(word, "{entry}") || !strcmp(word, "{sources}"))
 			word = language->default_file;
-		else if (!strcmp(word, word_lists[STAGE_COMPILE]))
+		else if (!strcmp(word, argument_placeholders[STAGE_COMPILE]))
 			word = "%s";
-		if (strcmp(word, word_lists[STAGE_RUN]) != 0)
+		if (strcmp(word, argument_placeholders[STAGE_RUN]) != 0)
 			buffer_printf(&text, "%s%s", i ? " " : "", word);
 	}
 	json_add_text(entry, field, text.data);

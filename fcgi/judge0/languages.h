@@ -15,5 +15,3 @@ const char *judge0_title(const struct language *language, char title[static TITL
 bool judge0_is_multi_file(const struct language *language);
 /* Whether its manifest sets a flag that only this dialect reads. */
 bool judge0_has_flag(const struct language *language, const char *name);
-/* Whether the command of that stage has a place for the request's words. */
-bool judge0_takes_words(const struct language *language, enum stage_kind kind);

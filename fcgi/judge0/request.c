@@ -267,7 +267,7 @@ static void check_options(struct reader *reader, const struct place *place, void
 		       "setting compiler options is not allowed for %s, whose toolchain here takes "
 		       "none of Judge0's",
 		       judge0_title(language, title));
-	else if (!judge0_takes_words(language, STAGE_COMPILE))
+	else if (!language_takes_arguments(language, STAGE_COMPILE))
 		refuse(reader, place,
 		       "setting compiler options is only allowed for compiled languages");
 }
@@ -278,7 +278,7 @@ static void check_arguments(struct reader *reader, const struct place *place, vo
 	const struct language *language = submission->language;
 	check_words(reader, place, submission->words[STAGE_RUN]);
 	/* Judge0 too gives a multi-file program none, and says nothing. */
-	if (language && !is_blank(place->value) && !judge0_takes_words(language, STAGE_RUN) &&
+	if (language && !is_blank(place->value) && !language_takes_arguments(language, STAGE_RUN) &&
 	    !judge0_is_multi_file(language))
 		refuse(reader, place, "setting command line arguments is not allowed");
 }

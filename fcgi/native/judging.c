@@ -58,7 +58,7 @@ static const struct field test_fields[] = {
 	ENCODING_FIELD("expected_stdout_encoding", AT(struct test_request, expected_encoding)),
 	{ "expected_stdout", FIELD_BYTES, AT(struct test_request, test.expected),
 	  .then = decode_expected },
-	ARGUMENTS_FIELD("args", AT(struct test_request, test.args)),
+	ARGUMENTS_FIELD("args", check_arguments, AT(struct test_request, test.args)),
 	FILES_FIELD(AT(struct test_request, test.files), .then = check_file_names),
 	FIELDS_END,
 };

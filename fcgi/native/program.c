@@ -152,13 +152,27 @@ static void read_env(struct reader *reader, const struct place *place, void *tar
 		fault_named_rule(reader, place, program_arguments_fault(*env));
 }
 
+/* A client may send the same fields for every language, so one with no compiler passes. */
+static void check_compile_args(struct reader *reader, const struct place *place, void *target)
+{
+	const struct program *program = &((struct program_request *)target)->program;
+	if (program->compile_args.count && program->language &&
+	    language_is_compiled(program->language) &&
+	    !language_takes_arguments(program->language, STAGE_COMPILE))
+		fault_named_rule(reader, place,
+				 "must be empty, as this language's compiler takes none");
+	else
+		check_arguments(reader, place, target);
+}
+
 const struct field program_fields[] = {
 	{ "language", FIELD_TEXT, REQUIRED, AT(struct program_request, choice.name) },
 	{ "version", FIELD_TEXT, AT(struct program_request, choice.version) },
 	{ .then = find_language },
 	FILES_FIELD(.flags = REQUIRED, AT(struct program_request, program.files),
 		    .then = name_files),
-	ARGUMENTS_FIELD("compile_args", AT(struct program_request, program.compile_args)),
+	ARGUMENTS_FIELD("compile_args", check_compile_args,
+			AT(struct program_request, program.compile_args)),
 	{ "env", FIELD_OBJECT, .then = read_env },
 	FIELDS_END,
 };

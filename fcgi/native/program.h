@@ -27,12 +27,12 @@ extern const struct field file_item;
 
 #define ENCODING_FIELD(name, ...) \
 	{ name, FIELD_CHOICE, CHOICES(encoding_names, ENCODING_COUNT), __VA_ARGS__ }
-#define ARGUMENTS_FIELD(name, ...)                                                \
+#define ARGUMENTS_FIELD(name, check, ...)                                         \
 	{ name,                                                                   \
 	  FIELD_LIST,                                                             \
 	  .most = SETTING(max_args),                                              \
 	  ITEMS(const char *, .type = FIELD_TEXT, .flags = REQUIRED, WHOLE_ITEM), \
-	  .then = check_arguments,                                                \
+	  .then = check,                                                          \
 	  __VA_ARGS__ }
 #define FILES_FIELD(...)                        \
 	{ "files",                              \

@@ -60,7 +60,7 @@ static const struct field execute_fields[] = {
 	{ IN(main), .members = program_fields, .then = start_job },
 	ENCODING_FIELD("stdin_encoding", IN(input_encoding)),
 	{ "stdin", FIELD_BYTES, IN(job.input), .then = decode_input },
-	ARGUMENTS_FIELD("args", IN(job.args)),
+	ARGUMENTS_FIELD("args", check_arguments, IN(job.args)),
 	{ "compile_timeout", FIELD_LIMIT, IN(timeout_ms[STAGE_COMPILE]) },
 	{ "compile_memory_limit", FIELD_LIMIT, IN(memory_kb[STAGE_COMPILE]) },
 	{ "run_timeout", FIELD_LIMIT, IN(timeout_ms[STAGE_RUN]) },

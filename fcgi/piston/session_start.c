@@ -58,8 +58,11 @@ static int set_mode(struct job *job, int mode, const struct settings *settings, 
 	job->packages.install_only = mode == MODE_INSTALL;
 	if (job->compile_only && !language_is_compiled(job->program.language))
 		return fail_invalid(err, "mode compile is for compiled languages only");
-	if (job->program.compile_args.count && !language_is_compiled(job->program.language))
-		return fail_invalid(err, "compile_args is for compiled languages only");
+	if (job->program.compile_args.count &&
+	    !language_takes_arguments(job->program.language, STAGE_COMPILE))
+		return fail_invalid(
+			err,
+			"compile_args is for compiled languages only, whose compiler takes them");
 	if (job->packages.install_only && !requirements_suit(job->program.language))
 		return fail_invalid(err, "mode install is for Python only");
 	if (job->packages.install_only && !settings->allow_requirements)

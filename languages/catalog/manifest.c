@@ -349,3 +349,14 @@ bool language_is_source(const struct language *language, const char *file_name)
 	}
 	return false;
 }
+
+const char *const argument_placeholders[STAGE_KIND_COUNT] = { "{compile_args}", "{args}" };
+
+bool language_takes_arguments(const struct language *language, enum stage_kind kind)
+{
+	struct strings command = language->commands[kind];
+	for (size_t i = 0; i < command.count; i++)
+		if (strcmp(command.items[i], argument_placeholders[kind]) == 0)
+			return true;
+	return false;
+}

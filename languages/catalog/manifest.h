@@ -71,6 +71,9 @@ void manifest_free(struct manifest *manifest);
 /* Whether `name` is the id or an alias, in any letter case. */
 bool language_is_named(const struct language *language, const char *name);
 bool language_is_source(const struct language *language, const char *file_name);
+/* What stands in each command for the caller's arguments, and whether the command has it. */
+extern const char *const argument_placeholders[STAGE_KIND_COUNT];
+bool language_takes_arguments(const struct language *language, enum stage_kind kind);
 
 static inline bool language_is_compiled(const struct language *language)
 {

@@ -4,8 +4,9 @@ import base64
 import json
 import zlib
 
+import bundles
 import pytest
-from harness import EXECUTE, at_once, program, rows, stdout
+from harness import EXECUTE, at_once, program, rows, stdout, wait_until
 from probe import probe
 
 
@@ -32,6 +33,15 @@ def test_languages_are_listed_with_their_limits(server):
         "run_timeout": {"default": 3000, "max": 10000},
         "run_memory_limit": {"default": 128000, "max": 524288},
     }
+
+
+def test_compile_args_are_refused_where_the_compiler_has_no_place_for_them(start_server):
+    server = start_server(bundles=[])
+    bundles.bash_as(server.bundles, "fixed", compile=["true"], extensions=[".sh"])
+    job = program("fixed", "echo 42")
+    wait_until(lambda: server.post(EXECUTE, {**job, "compile_args": []}).status == 200, "the bundle to be found")
+    refused = server.post(EXECUTE, {**job, "compile_args": ["-O2"]})
+    assert refused.status == 400 and b"compile_args must be empty" in refused.body
 
 
 def test_health_routes(server):
