@@ -18,6 +18,7 @@ struct job {
 	struct output_rules output;
 	struct output_rules compile_output; /* if its `keep_bytes` is 0, `output` applies */
 	bool live; /* see struct stage; not with tests */
+	bool unbuffered; /* see struct stage; for the program, and not its compiler */
 	bool compile_only; /* the program is built and not run; only in a session */
 	struct judging judging;
 	struct arena arena;

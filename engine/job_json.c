@@ -408,6 +408,9 @@ static void code_job(struct codec *codec, json_object *object, struct job *job)
 	if (has(codec, compile_output, job->compile_output.keep_bytes != 0))
 		code_output(codec, code_object(codec, compile_output), &job->compile_output);
 	code_flag(codec, field(object, "live"), &job->live);
+	struct slot unbuffered = field(object, "unbuffered");
+	if (has(codec, unbuffered, job->unbuffered))
+		code_flag(codec, unbuffered, &job->unbuffered);
 	code_judging(codec, field(object, "judging"), job);
 }
 

@@ -70,6 +70,7 @@ static int build_and_run(struct runner *runner, struct error *err)
 	struct stage stage = {
 		.program = &job->program,
 		.kind = STAGE_RUN,
+		.unbuffered = job->unbuffered,
 		.fetch = job->fetch,
 		.file_sets = { &result->build.files, &runner->packages.files, &runner->run_files },
 		.output = job->output,

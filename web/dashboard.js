@@ -15,7 +15,7 @@ const TIMEOUT_MS = 10_000;
 const KEPT_SECONDS = 300;
 const LATENCY = "job_duration_seconds";
 const NOT_ADMIN =
-  "Only an admin key may see the whole pool. The operator makes one with: sudo squashbox key add NAME --admin";
+  "Only an admin key may see the whole server. The operator makes one with: sudo squashbox key add NAME --admin";
 const NO_STORE = "The store cannot be read, so usage and stored jobs are not shown. The server's log says why.";
 
 /** @typedef {import("./metrics.js").Reading} Reading */
@@ -30,7 +30,7 @@ const CHARTS = [
   { id: "latency-chart", lines: { Median: "accent", "95th percentile": "info" }, format: formatTime, leastStep: 0.005 },
   { id: "queue-chart", lines: { Running: "accent", Waiting: "info" }, format: formatCount, leastStep: 1 },
   { id: "stored-chart", lines: { Started: "accent", Queued: "info" }, format: formatCount, leastStep: 1 },
-  { id: "mount-chart", lines: { Mounted: "accent", "Just evicted": "info" }, format: formatCount, leastStep: 1 },
+  { id: "mount-chart", lines: { Mounted: "accent", "Just unmounted": "info" }, format: formatCount, leastStep: 1 },
 ];
 
 const pane = byId("dashboard-pane", HTMLElement);
@@ -53,7 +53,7 @@ const ratesOf = (grown, seconds) => ({
   Refusals: total(grown, "refusals_total") / seconds,
   Median: quantile(grown, LATENCY, 0.5),
   "95th percentile": quantile(grown, LATENCY, 0.95),
-  "Just evicted": total(grown, "mount_evictions_total"),
+  "Just unmounted": total(grown, "mount_evictions_total"),
 });
 
 /** @param {Reading} reading */
@@ -156,7 +156,7 @@ async function poll(read, ended) {
 export function refreshDashboard() {
   polling.abort();
   polling = new AbortController();
-  if (!connection.languages) forgetAll("Connect with a key to see its usage, or with an admin key to see the pool.");
+  if (!connection.languages) forgetAll("Connect with a key to see its usage, or with an admin key to see the whole server.");
   else if (!pane.hidden && !document.hidden) void poll(readPool, polling.signal);
 }
 

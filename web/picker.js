@@ -37,5 +37,9 @@ function show() {
 export function startPicker() {
   select.addEventListener("change", () => workspace.choose(offered()[select.selectedIndex]));
   connection.addEventListener("change", show);
+  workspace.addEventListener("change", () => {
+    const chosen = chosenLanguage();
+    if (chosen) select.selectedIndex = offered().indexOf(chosen);
+  });
   show();
 }

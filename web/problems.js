@@ -83,7 +83,8 @@ async function useSample() {
     // As it is typed, Ctrl+Z brings back the earlier input.
     document.execCommand("insertText", false, next.stdin);
   } catch (error) {
-    facts.textContent = messageOf(error);
+    showFacts();
+    facts.append(` · ${messageOf(error)}`);
   }
 }
 

@@ -53,7 +53,7 @@ static int run_pass(struct test_run *current, struct error *err)
 	run.stage.args = current->test->args;
 	run.stage.takes_turn = !current->is_rerun;
 	run.stage.is_rerun = current->is_rerun;
-	run.stage.unbuffered = judging->unbuffered;
+	run.stage.unbuffered |= judging->unbuffered;
 	close_fd(&current->output.holder);
 	current->output.file = (struct job_file){ 0 };
 	current->has_next_pass = false;

@@ -10,7 +10,7 @@ struct execute_fields {
 	struct job job;
 	enum encoding input_encoding, output_encoding;
 	struct asked_limit timeout_ms[STAGE_KIND_COUNT], memory_kb[STAGE_KIND_COUNT], output_bytes;
-	bool unbuffered, keep_tail;
+	bool keep_tail;
 };
 
 /* The language sets the defaults and the ceilings of the fields that follow. */
@@ -69,37 +69,11 @@ static const struct field execute_fields[] = {
 	  ITEMS(const char *, .type = FIELD_BYTES, .flags = REQUIRED, .then = name_fetched_file) },
 	ENCODING_FIELD("output_encoding", IN(output_encoding)),
 	{ "output_limit", FIELD_LIMIT, IN(output_bytes) },
-	{ "unbuffered", FIELD_FLAG, IN(unbuffered) },
+	{ "unbuffered", FIELD_FLAG, IN(job.unbuffered) },
 	{ "keep_tail", FIELD_FLAG, IN(keep_tail) },
 	{ .then = apply_limits },
 	FIELDS_END,
 };
-
-static bool sets_variable(struct strings env, const char *variable)
-{
-	for (size_t i = 0; i < env.count; i++)
-		if (strncmp(env.items[i], variable, strcspn(variable, "=") + 1) == 0)
-			return true;
-	return false;
-}
-
-/* Adds the variables with which a session's output is unbuffered, except those that are set. */
-static int turn_buffers_off(struct arena *arena, struct program *program, struct error *err)
-{
-	static const char *of_c[] = { "LD_PRELOAD=/usr/libexec/coreutils/libstdbuf.so",
-				      "_STDBUF_O=0" };
-	struct strings wanted = strings_join(arena, program->language->live_env,
-					     (struct strings){ of_c, COUNT_OF(of_c) });
-	struct strings env = strings_join(arena, program->env, wanted);
-	if (!wanted.items || !env.items)
-		return fail_memory(err);
-	env.count = program->env.count;
-	for (size_t i = 0; i < wanted.count; i++)
-		if (!sets_variable(env, wanted.items[i]))
-			env.items[env.count++] = wanted.items[i];
-	program->env = env;
-	return 0;
-}
 
 int native_read_request(struct http *http, struct native_request *request, struct error *err)
 {
@@ -124,9 +98,6 @@ int native_read_request(struct http *http, struct native_request *request, struc
 	    !check_language(http, &judging.interactor.request))
 		return 0;
 	bool is_judged = request->problem.description || fields.job.judging.count;
-	if (fields.unbuffered && !is_judged &&
-	    turn_buffers_off(&http->arena, &fields.job.program, err) < 0)
-		return -1;
 	request->keep_tail = fields.keep_tail && !is_judged;
 	request->job = fields.job;
 	request->output_encoding = fields.output_encoding;

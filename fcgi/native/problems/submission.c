@@ -40,9 +40,12 @@ void submission_read(struct reader *reader, const struct place *body, bool is_ow
 	fault_unless_empty(
 		reader, body, problems_own,
 		"cannot be sent with problem, which has its own tests, rules and limits");
+	const char *for_owner = "can be sent only by the key that owns the problem";
+	struct place unbuffered = place_field(body, "unbuffered");
 	if (!is_owner)
-		fault_unless_empty(reader, body, owners_own,
-				   "can be sent only by the key that owns the problem");
+		fault_unless_empty(reader, body, owners_own, for_owner);
+	if (!is_owner && json_object_get_boolean(unbuffered.value))
+		fault_rule(reader, &unbuffered, NULL, for_owner);
 	reader_read(reader, body, fields, job);
 }
 

@@ -328,7 +328,7 @@ def test_a_request_cannot_change_the_problems_rules(site, name):
         **dict.fromkeys(["run_timeout", "compile_timeout", "total_timeout"], 5000),
         **dict.fromkeys(["run_memory_limit", "compile_memory_limit"], 400000),
     }
-    for_the_owner = {"fetch_files": ["*"], "compile_args": ["-O0"], "env": {"A": "b"}}
+    for_the_owner = {"fetch_files": ["*"], "compile_args": ["-O0"], "env": {"A": "b"}, "unbuffered": True}
     for field, value in {**for_nobody, **for_the_owner}.items():
         for path in EXECUTE, JOBS:
             body = {**program("bash", ADD), "problem": name, field: value}

@@ -90,5 +90,5 @@ def test_unbuffered_output_outlasts_a_crash(one_server):
     assert one_server.execute("c", source, unbuffered=True)["run"]["stdout"] == "here"
     own = one_server.execute("bash", "env | grep STDBUF", unbuffered=True, env={"_STDBUF_O": "L"})
     assert own["run"]["stdout"] == "_STDBUF_O=L\n"
-    judged = one_server.execute("bash", "echo $_STDBUF_O", unbuffered=True, tests=[{"expected_stdout": ""}])
+    judged = one_server.execute("bash", "echo $_STDBUF_O", unbuffered=True, tests=[{"expected_stdout": "0"}])
     assert judged["verdict"] == "ok"

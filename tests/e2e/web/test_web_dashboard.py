@@ -69,7 +69,7 @@ def test_each_keys_usage_and_the_stored_queue_are_shown(start_server, page):
     assert quota == [f"{told['quota']['cpu_seconds_left']:.3g} s left of 100 s", f"Renews {renewal:%b} 1"]
 
     page.connect(ana.key)
-    page.await_text("#dashboard-notice", "Only an admin key may see the whole pool")
+    page.await_text("#dashboard-notice", "Only an admin key may see the whole server")
     assert not page.find("#panels").is_displayed() and list(usage(page)) == ["ana"]
     assert (usage(page)["ana"][0][0], usage(page)["ana"][2]) == ("1 job", quota)
 

@@ -109,6 +109,7 @@ plt.figure(figsize=(4, 2)); plt.plot([5])"""
     assert page.run(source)[0] == "Runtime error" and "but Python (data) has" in page.outcome()
     page.click("#advice")
     page.click("#dialog-accept")
+    assert page.texts("#language option:checked")[0].startswith("Python (data)")
     assert page.run() == ("OK", "") and page.texts("#files span") == ["main.py"]
     await_pictures(page, [["Figure 1", 640], ["Figure 3", 400], ["both.png", 200], ["saved.png", 300]])
     assert page.texts("#plots a[download='paper.pdf']")
