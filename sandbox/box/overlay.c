@@ -13,12 +13,13 @@
 #include "sandbox/kernel/shared_file.h"
 
 /* Without xino, folders get their inode numbers in the order of their first use, which would show a
- * job where an earlier one had been. */
+ * job where an earlier one had been. It puts a layer's place in the top bits, so only the first
+ * layer's numbers fit a signed integer. */
 static int mount_bundle(int slot, struct error *err)
 {
 	char root[32], layers[128];
 	mounts_path(slot, root);
-	snprintf(layers, sizeof layers, "xino=on,lowerdir=" POOL_TOP_DIR ":%s", root);
+	snprintf(layers, sizeof layers, "xino=on,lowerdir=%s:" POOL_EXTRAS_DIR, root);
 	if (mount("overlay", root, "overlay", MS_RDONLY | MS_NOSUID | MS_NODEV, layers) < 0 ||
 	    chdir(root) < 0)
 		return fail_errno(err, "mount the bundle (needs CONFIG_OVERLAY_FS)");

@@ -83,11 +83,11 @@ static int create_user_namespace(int64_t uid_base, struct error *err)
 /* A bundle need not have these. */
 static int create_mount_points(struct error *err)
 {
-	if (make_directories(POOL_TOP_DIR "/mnt", 0755, err) < 0 ||
-	    make_directories(POOL_TOP_DIR "/etc", 0755, err) < 0)
+	if (make_directories(POOL_EXTRAS_DIR "/mnt", 0755, err) < 0 ||
+	    make_directories(POOL_EXTRAS_DIR "/etc", 0755, err) < 0)
 		return -1;
-	if (mknod(POOL_TOP_DIR "/etc/passwd", S_IFREG | 0644, 0) < 0 ||
-	    mknod(POOL_TOP_DIR "/etc/group", S_IFREG | 0644, 0) < 0)
+	if (mknod(POOL_EXTRAS_DIR "/etc/passwd", S_IFREG | 0644, 0) < 0 ||
+	    mknod(POOL_EXTRAS_DIR "/etc/group", S_IFREG | 0644, 0) < 0)
 		return fail_errno(err, "create the boxes' mount points");
 	return 0;
 }
@@ -110,7 +110,7 @@ int namespaces_create(const struct settings *settings, uid_t worker_uid, struct 
 		return -1;
 	/* A pool that cannot make nodes is to fail now. */
 	if (devices_create(POOL_DEVICES_DIR, false, err) < 0 ||
-	    proc_files_create(POOL_TOP_DIR "/proc", err) < 0 ||
+	    proc_files_create(POOL_EXTRAS_DIR "/proc", err) < 0 ||
 	    (settings->allow_gpu && gpu_prepare(err) < 0))
 		return -1;
 	return create_user_namespace(settings->uid_base, err);

@@ -8,7 +8,7 @@
 
 #include "lib/config/settings.h"
 
-#define POOL_TOP_DIR "/dev/shm/top" /* what every box sees on top of its bundle */
+#define POOL_EXTRAS_DIR "/dev/shm/extras" /* what every box sees beside its bundle */
 #define POOL_DEVICES_DIR "/dev/shm/dev" /* and with numbers after it, those of the boxes */
 #define POOL_USER_NAMESPACE "/dev/shm/user-namespace"
 #define POOL_WORKERS_DIR "/dev/shm/workers"

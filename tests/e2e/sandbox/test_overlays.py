@@ -71,7 +71,7 @@ def test_inode_numbers_do_not_show_where_an_earlier_job_looked(server):
         later(server, USE_NETWORK)  # So the next root is new.
         later(server, f"test -d {folder}")
         seen.add(later(server, f"stat -c %i {' '.join(FOLDERS)}"))
-    assert len(seen) == 1
+    assert len(seen) == 1 and all(int(number) < 2**63 for number in seen.pop().split())
 
 
 def test_an_earlier_jobs_mounts_are_gone(server):
