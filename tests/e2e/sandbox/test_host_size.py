@@ -42,12 +42,7 @@ def test_boxes_are_copied_from_a_namespace_without_the_hosts_mounts(start_server
     server = start_server(processes=1)
     assert "master:" not in stdout(server.execute("bash", "cat /proc/self/mountinfo"))
     (launcher,) = host.launchers(server)
-    folder = f"/proc/{launcher}/fd"
-    (base,) = [path for name in os.listdir(folder) if host.link(path := f"{folder}/{name}").startswith("mnt:")]
-    look = "import ctypes, os, sys\nproc = os.open('/proc', 0)\n"
-    look += "assert ctypes.CDLL(None).setns(os.open(sys.argv[1], 0), 0) == 0\n"
-    look += "print(os.read(os.open('self/mountinfo', 0, dir_fd=proc), 1 << 20).decode(), end='')"
-    table = subprocess.run([sys.executable, "-c", look, base], check=True, capture_output=True, text=True).stdout
+    table = host.read(f"/proc/{host.zygote_of(launcher)}/mountinfo")
     points = {line.split()[4] for line in table.splitlines()}
     assert points == {"/", "/proc", "/dev/shm", "/dev/shm/user-namespace", "/dev/shm/mounts/0"}
 
