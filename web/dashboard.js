@@ -156,7 +156,7 @@ async function poll(read, ended) {
 export function refreshDashboard() {
   polling.abort();
   polling = new AbortController();
-  if (!connection.languages) forgetAll("Connect with a key to see its usage, or with an admin key to see the whole server.");
+  if (!connection.languages) forgetAll("Connect with a key to see its usage. An admin key shows the whole server.");
   else if (!pane.hidden && !document.hidden) void poll(readPool, polling.signal);
 }
 
