@@ -88,6 +88,7 @@ class Home:
         for webserver in ("nginx", "caddy"):
             shutil.copytree(ROOT / webserver, recipes.parent / webserver)
         self.program = Path(shutil.copy(self.program, self.path / "bin"))
+        shutil.copy(BUILD / "squashbox-init", self.path / "bin")
         for name in names:
             write_recipe(recipes, name)
         return recipes
