@@ -3,7 +3,6 @@
 #include "fcgi/native/judging.h"
 #include "fcgi/native/native.h"
 #include "fcgi/native/problems/submission.h"
-#include "lib/scope.h"
 
 struct execute_fields {
 	struct program_request main;
